@@ -1,0 +1,3 @@
+//! Memory-mapped collision packs: exact queries and generation-checked bodies.
+
+mod kernel;

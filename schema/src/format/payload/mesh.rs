@@ -1,0 +1,213 @@
+//! The payload of a triangle mesh.
+//!
+//! Triangles that follow one another in the source and share an edge are stored as a quad `ABCD`, meaning `ABC` and
+//! `CDA`. A leaf has four quads, so it fills eight SIMD lanes. The leaves of one node form a cluster, and are followed by
+//! the exact vertices that they share, which lets a corner be one byte.
+
+use glam::Vec3;
+use rend::{f32_le, u32_le};
+
+use super::tree::{Link, Tree};
+use crate::format::artifact::{self, PayloadTag, Summary};
+use crate::format::bytes::{self, AlignedBytes, Reader, records};
+use crate::format::error::{FormatError, ensure};
+use crate::limits::{MAX_COORDINATE, MAX_TRIANGLES};
+use crate::{Bounds, MassProperties, ShapeKind};
+
+/// The quads in a leaf.
+pub const LEAF_QUADS: usize = 4;
+/// Clusters begin on multiples of this many words, and a link's target counts those.
+pub const CLUSTER_WORDS: usize = 4;
+const LEAF_WORDS: usize = size_of::<Leaf>() / 4;
+
+records! {
+    /// Eight lanes of triangles: the first halves of four quads, then their second halves.
+    pub struct Leaf {
+        /// Each lane's first corner (`A`, or `C` in a second half), as an index into the cluster's vertices.
+        /// A lane's third corner is the first corner of the quad's other half.
+        pub first: [u8; 2 * LEAF_QUADS],
+        /// Each lane's second corner (`B`, or `D`). A lane whose first two corners are the same holds no triangle.
+        pub second: [u8; 2 * LEAF_QUADS],
+        /// For each quad, its first triangle's source index (high 26 bits), and three [`RealEdges`] bits for each half.
+        pub tags: [u32_le; LEAF_QUADS],
+    }
+
+    /// The source triangles from `first` up to the next run, which all have one material.
+    pub struct MaterialRun {
+        /// A source index.
+        pub first: u32_le,
+        /// A material slot of the shape.
+        pub slot: u32_le,
+    }
+
+    struct Head {
+        triangle_count: u32_le,
+        source_count: u32_le,
+        cluster_units: u32_le,
+        run_count: u32_le,
+    }
+}
+
+/// Which edges of a triangle can be bumped into: bit `i` is for the edge from corner `i` to the next.
+///
+/// An edge is real if it has one triangle or more than two, or is convex by more than 5 degrees.
+pub type RealEdges = u8;
+
+impl Leaf {
+    /// A quad's tag.
+    pub fn tag(first_source: u32, real_edges: [RealEdges; 2]) -> u32_le {
+        (first_source << 6 | u32::from(real_edges[1] << 3 | real_edges[0])).into()
+    }
+
+    /// The corners of the triangle in a lane, if it has one.
+    #[inline(always)]
+    pub fn corners(&self, lane: usize) -> Option<[u8; 3]> {
+        let corners = [self.first[lane], self.second[lane], self.first[lane ^ LEAF_QUADS]];
+        (corners[0] != corners[1]).then_some(corners)
+    }
+
+    /// The source index of the triangle in a lane.
+    #[inline(always)]
+    pub fn source(&self, lane: usize) -> u32 {
+        (self.tags[lane % LEAF_QUADS].to_native() >> 6) + (lane / LEAF_QUADS) as u32
+    }
+
+    /// The real edges of the triangle in a lane.
+    #[inline(always)]
+    pub fn real_edges(&self, lane: usize) -> RealEdges {
+        (self.tags[lane % LEAF_QUADS].to_native() >> (lane / LEAF_QUADS * 3) & 7) as u8
+    }
+}
+
+/// Appends a cluster to `words`, and returns the target by which a link finds it.
+pub fn push_cluster(words: &mut Vec<f32_le>, leaves: &[Leaf], vertices: impl IntoIterator<Item = Vec3>) -> usize {
+    let target = words.len() / CLUSTER_WORDS;
+    words.extend_from_slice(bytemuck::cast_slice(leaves));
+    vertices.into_iter().for_each(|vertex| words.extend_from_slice(&bytes::store(vertex)));
+    words.resize(words.len().next_multiple_of(CLUSTER_WORDS), 0.0.into());
+    target
+}
+
+/// The parts of a mesh to be written.
+pub struct MeshParts<'a> {
+    /// The box around its vertices.
+    pub bounds: Bounds,
+    /// The triangles that are stored.
+    pub triangle_count: usize,
+    /// The triangles that were authored, dropped ones included.
+    pub source_count: usize,
+    /// Its tree.
+    pub tree: Tree<'a>,
+    /// The clusters, in the order of their nodes, in any number of pieces.
+    pub clusters: &'a [Vec<f32_le>],
+    /// The materials, beginning at source index 0.
+    pub runs: &'a [MaterialRun],
+}
+
+/// The artifact of a mesh.
+pub fn write(parts: &MeshParts<'_>) -> AlignedBytes {
+    let summary = Summary { kind: ShapeKind::Mesh, bounds: parts.bounds, mass: MassProperties::ZERO };
+    let words: usize = parts.clusters.iter().map(Vec::len).sum();
+    artifact::write(&summary, PayloadTag::portable(), |out| {
+        out.reserve(size_of_val(parts.tree.nodes) + 4 * words + size_of_val(parts.runs) + 256);
+        out.push(&[Head {
+            triangle_count: (parts.triangle_count as u32).into(),
+            source_count: (parts.source_count as u32).into(),
+            cluster_units: ((words / CLUSTER_WORDS + 1) as u32).into(),
+            run_count: (parts.runs.len() as u32).into(),
+        }]);
+        parts.tree.write(out);
+        parts.clusters.iter().for_each(|piece| out.push(piece));
+        // So that the last vertex too can be loaded as four floats.
+        out.push(&[0_u32; CLUSTER_WORDS]);
+        out.push(parts.runs);
+    })
+}
+
+/// A view of a mesh.
+#[derive(Clone, Copy)]
+pub struct Mesh<'a> {
+    /// Its tree, whose leaves are found by [`cluster`](Self::cluster).
+    pub tree: Tree<'a>,
+    head: &'a Head,
+    words: &'a [f32_le],
+    runs: &'a [MaterialRun],
+}
+
+impl<'a> Mesh<'a> {
+    /// Finds the tables in a payload.
+    #[inline]
+    pub fn read(payload: &'a [u8]) -> Result<Self, FormatError> {
+        let mut reader = Reader::new(payload);
+        let head = &reader.many::<Head>(1)?[0];
+        let tree = Tree::read(&mut reader)?;
+        let words = reader.many::<[f32_le; CLUSTER_WORDS]>(head.cluster_units.to_native() as usize)?.as_flattened();
+        Ok(Self { tree, head, words, runs: reader.many(head.run_count.to_native() as usize)? })
+    }
+
+    /// The triangles that are stored.
+    pub fn triangle_count(&self) -> usize {
+        self.head.triangle_count.to_native() as usize
+    }
+
+    /// The triangles that were authored. Every source index is below this.
+    #[inline]
+    pub fn source_count(&self) -> usize {
+        self.head.source_count.to_native() as usize
+    }
+
+    /// The material slot of a source triangle.
+    #[inline]
+    pub fn slot(&self, source: u32) -> usize {
+        let after = self.runs.partition_point(|run| run.first <= source);
+        self.runs[after - 1].slot.to_native() as usize
+    }
+
+    /// The leaves behind a link, and the words from their first vertex on.
+    #[inline(always)]
+    pub fn cluster(&self, link: Link) -> (&'a [Leaf], &'a [f32_le]) {
+        let (leaves, vertices) = self.words[link.target() * CLUSTER_WORDS..].split_at(link.count() * LEAF_WORDS);
+        (bytemuck::cast_slice(leaves), vertices)
+    }
+
+    /// Checks every index and every coordinate.
+    pub fn check(&self) -> Result<(), FormatError> {
+        ensure(self.source_count() <= MAX_TRIANGLES, "a mesh has too many triangles")?;
+        let ordered = self.runs.is_sorted_by(|a, b| a.first < b.first);
+        ensure(ordered && self.runs.first().is_some_and(|run| run.first == 0), "a mesh's materials are out of order")?;
+
+        let (mut position, mut triangles) = (0, 0);
+        self.tree.check(|link| {
+            let vertices_at = position + link.count() * LEAF_WORDS;
+            ensure(
+                link.target() * CLUSTER_WORDS == position && vertices_at < self.words.len(),
+                "a cluster is misplaced",
+            )?;
+            let (leaves, words) = self.cluster(link);
+            let (mut last_vertex, mut sources_exist) = ([0; 2 * LEAF_QUADS], true);
+            for leaf in leaves {
+                let present = |lane: usize| u32::from(leaf.first[lane] != leaf.second[lane]);
+                for (lane, last) in last_vertex.iter_mut().enumerate() {
+                    *last = leaf.first[lane].max(leaf.second[lane]).max(*last);
+                    triangles += present(lane) as usize;
+                }
+                for quad in 0..LEAF_QUADS {
+                    sources_exist &= leaf.source(quad) + present(quad + LEAF_QUADS) < self.source_count() as u32;
+                }
+            }
+            ensure(sources_exist, "a triangle's source index is out of range")?;
+            let length = 3 * (usize::from(last_vertex.into_iter().fold(0, u8::max)) + 1);
+            ensure(length < words.len(), "a triangle's corner is out of range")?;
+            ensure(all_in_range(&words[..length]), "a vertex is not finite, or too far out")?;
+            position = (vertices_at + length).next_multiple_of(CLUSTER_WORDS);
+            Ok(())
+        })?;
+        ensure(triangles == self.triangle_count(), "a mesh miscounts its triangles")
+    }
+}
+
+/// Whether all coordinates are finite and within the limit. Written without an early exit, so that it vectorises.
+#[inline]
+pub(super) fn all_in_range(coordinates: &[f32_le]) -> bool {
+    coordinates.iter().fold(true, |all, x| all & (x.to_native().abs() <= MAX_COORDINATE as f32))
+}

@@ -1,0 +1,11 @@
+//! Version 1 of the portable payloads, one module for each family of shapes.
+//!
+//! Each has a `write` that makes a whole artifact, and a view. Making a view costs a few bounds checks, so the runtime
+//! makes one for each query; its `check` reads everything, once, and after that no index in it can be out of range.
+
+pub mod compound;
+pub mod height_field;
+pub mod hull;
+pub mod mesh;
+pub mod primitive;
+pub mod tree;

@@ -1,0 +1,85 @@
+//! The public half of a signing key.
+
+use std::{fmt, str::FromStr};
+
+use ed25519_dalek::pkcs8::{DecodePublicKey, EncodePublicKey, spki::der::pem::LineEnding};
+use ed25519_dalek::{Signature, VerifyingKey};
+
+use crate::Digest;
+
+/// An Ed25519 public key. Prints as 64 hex digits, and parses from those or from PEM.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct PublicKey(VerifyingKey);
+
+/// Why some text or bytes are not a [`PublicKey`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum KeyError {
+    /// A private key was given where the public one belongs.
+    #[error("this is a private key; use the public one, which `hullpack keygen` writes beside it as FILE.pub")]
+    Private,
+    /// It is no Ed25519 public key at all.
+    #[error("this is not an Ed25519 public key; expected a `BEGIN PUBLIC KEY` block or 64 hex digits")]
+    Invalid,
+}
+
+impl PublicKey {
+    /// Reads the 32 bytes of RFC 8032.
+    pub fn from_bytes(bytes: &[u8; 32]) -> Result<Self, KeyError> {
+        VerifyingKey::from_bytes(bytes).map(Self).map_err(|_| KeyError::Invalid)
+    }
+
+    /// The 32 bytes of RFC 8032.
+    pub fn as_bytes(&self) -> &[u8; 32] {
+        self.0.as_bytes()
+    }
+
+    /// The key as an SPKI PEM block, as `openssl pkey -pubout` writes it.
+    pub fn to_pem(&self) -> String {
+        self.0.to_public_key_pem(LineEnding::LF).expect("a key of fixed size always encodes")
+    }
+
+    pub(crate) fn signed(&self, message: &[u8], signature: &[u8; 64]) -> bool {
+        self.0.verify_strict(message, &Signature::from_bytes(signature)).is_ok()
+    }
+}
+
+impl FromStr for PublicKey {
+    type Err = KeyError;
+
+    fn from_str(text: &str) -> Result<Self, KeyError> {
+        let text = text.trim_start_matches('\u{feff}').trim();
+        if text.contains("PRIVATE KEY") {
+            return Err(KeyError::Private);
+        }
+        match text.parse::<Digest>() {
+            Ok(hex) => Self::from_bytes(hex.as_bytes()),
+            Err(_) => VerifyingKey::from_public_key_pem(text).map(Self).map_err(|_| KeyError::Invalid),
+        }
+    }
+}
+
+impl fmt::Display for PublicKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Digest::from_bytes(*self.as_bytes()).fmt(f)
+    }
+}
+
+impl fmt::Debug for PublicKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_parses_from_hex_and_from_pem_as_windows_saves_it() {
+        let key = PublicKey(ed25519_dalek::SigningKey::from_bytes(&[7; 32]).verifying_key());
+        assert_eq!(key.to_string().parse(), Ok(key));
+        assert_eq!(format!("\u{feff}{}", key.to_pem().replace('\n', "\r\n")).parse(), Ok(key));
+        assert_eq!("-----BEGIN PRIVATE KEY-----".parse::<PublicKey>(), Err(KeyError::Private));
+    }
+}

@@ -1,0 +1,32 @@
+//! The hullpack pack format, and the rules that its cooker and its runtime share.
+//!
+//! This crate works on plain values and byte slices; it never touches files or threads. Games and tools should use
+//! `hullpack` and `hullpack-cooker`, which re-export the types that are meant for them.
+
+mod bounds;
+mod digest;
+pub mod format;
+mod key;
+mod kind;
+pub mod limits;
+mod mass;
+mod primitive;
+mod rules;
+mod scale;
+mod sub_shape;
+mod surface;
+mod tessellate;
+mod transform;
+
+pub use bounds::Bounds;
+pub use digest::{Digest, ParseDigestError};
+pub use key::{KeyError, PublicKey};
+pub use kind::{Motion, ShapeKind};
+pub use mass::MassProperties;
+pub use primitive::{InvalidPrimitive, Primitive};
+pub use rules::ShapeRules;
+pub use scale::{IllegalScale, ScaleRule};
+pub use sub_shape::{SubShapeId, SubShapePath, SubShapeReader, index_bits};
+pub use surface::{Combine, Layer, LayerFilter, Material};
+pub use tessellate::{Tessellation, tessellate};
+pub use transform::{Transform, unit_rotation};
