@@ -1,0 +1,21 @@
+//! Turning validated geometry into artifacts.
+
+mod compound;
+mod decompose;
+mod height_field;
+pub(crate) mod hull;
+mod mesh;
+mod tree;
+
+use hullpack_schema::format::AlignedBytes;
+
+use crate::Diagnostic;
+
+/// What cooking one geometry gives. It depends on nothing but the cook key, so it can be cached.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Cooked {
+    /// One artifact; the pieces of a decomposition, which belong in one compound; or none after an error.
+    pub(crate) artifacts: Vec<AlignedBytes>,
+    /// Findings, without file or node.
+    pub(crate) findings: Vec<Diagnostic>,
+}

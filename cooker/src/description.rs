@@ -1,0 +1,299 @@
+//! Collision as plain values: what importers produce and editors build. It knows no file format.
+
+use std::sync::Arc;
+
+use glam::{DMat3, Vec2, Vec3};
+use hullpack_schema::{Layer, MassProperties, Material, Motion, Primitive, Transform};
+
+/// Shapes, and the bodies that place them.
+#[derive(Clone, Debug, Default)]
+pub struct Description {
+    pub(crate) shapes: Vec<ShapeDescription>,
+    pub(crate) bodies: Vec<BodyDescription>,
+    pub(crate) materials: Vec<Material>,
+    pub(crate) layers: Vec<Layer>,
+}
+
+/// A shape of one [`Description`]. A shape can only refer to earlier ones, so no compound can contain itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ShapeId(pub(crate) usize);
+
+impl Description {
+    /// Holds nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a shape. It is cooked whether or not a body places it, so that a game can spawn it by name.
+    pub fn add_shape(&mut self, shape: ShapeDescription) -> ShapeId {
+        self.shapes.push(shape);
+        ShapeId(self.shapes.len() - 1)
+    }
+
+    /// Adds a body.
+    pub fn add_body(&mut self, body: BodyDescription) {
+        self.bodies.push(body);
+    }
+
+    /// Defines a material, replacing one of the same name. A name that is used but not defined gets the defaults.
+    pub fn define_material(&mut self, material: Material) {
+        self.materials.retain(|defined| defined.name != material.name);
+        self.materials.push(material);
+    }
+
+    /// Defines a layer, replacing one of the same name. A name that is used but not defined collides with all layers.
+    pub fn define_layer(&mut self, layer: Layer) {
+        self.layers.retain(|defined| defined.name != layer.name);
+        self.layers.push(layer);
+    }
+}
+
+/// A named piece of geometry, and what it is made of.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ShapeDescription {
+    /// Unique in the description.
+    pub name: String,
+    /// Its form.
+    pub geometry: Geometry,
+    /// The material in each slot. Meshes and height fields may have many slots; other shapes use the first.
+    /// A compound's material serves the parts that have none.
+    pub materials: Vec<Option<String>>,
+    /// In kg/m³; 1000 by default. A compound's parts have their own.
+    pub density: f32,
+    /// Moves the centre of mass, and nothing else.
+    pub center_of_mass_offset: Vec3,
+    /// Yours, and handed back with hits.
+    pub user_data: u64,
+    /// What a runtime uses if it cannot read this shape's payload.
+    pub fallback: Option<Fallback>,
+    /// The node that diagnostics name, where that is not `name`.
+    pub(crate) node: Option<String>,
+}
+
+impl ShapeDescription {
+    /// A shape with no material and the default density.
+    pub fn new(name: impl Into<String>, geometry: impl Into<Geometry>) -> Self {
+        Self {
+            name: name.into(),
+            geometry: geometry.into(),
+            materials: Vec::new(),
+            density: MassProperties::DEFAULT_DENSITY,
+            center_of_mass_offset: Vec3::ZERO,
+            user_data: 0,
+            fallback: None,
+            node: None,
+        }
+    }
+
+    /// Puts a material in the next slot.
+    #[must_use]
+    pub fn with_material(mut self, name: impl Into<String>) -> Self {
+        self.materials.push(Some(name.into()));
+        self
+    }
+
+    /// What diagnostics call it.
+    pub(crate) fn node(&self) -> &str {
+        self.node.as_deref().unwrap_or(&self.name)
+    }
+}
+
+/// A simple stand-in for a shape.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Fallback {
+    /// Its bounding box.
+    Box,
+    /// Its convex hull.
+    Hull,
+}
+
+/// The form of a shape.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Geometry {
+    /// A sphere, box, capsule or other shape that a few numbers describe.
+    Primitive(Primitive),
+    /// The convex hull of some points.
+    Hull(Arc<[Vec3]>, HullSettings),
+    /// A few convex hulls that together follow a mesh.
+    Decomposed(Arc<TriangleMesh>, DecompositionSettings),
+    /// Triangles, as they are.
+    Mesh(Arc<TriangleMesh>),
+    /// Heights on a regular grid.
+    HeightField(Arc<HeightField>),
+    /// Other shapes. With one child it is only a transform.
+    Compound(Vec<Child>),
+}
+
+impl Geometry {
+    /// The convex hull of some points, with the default settings.
+    pub fn hull(points: impl IntoIterator<Item = impl Into<Vec3>>) -> Self {
+        Self::Hull(points.into_iter().map(Into::into).collect(), HullSettings::default())
+    }
+}
+
+impl From<Primitive> for Geometry {
+    fn from(primitive: Primitive) -> Self {
+        Self::Primitive(primitive)
+    }
+}
+
+impl From<TriangleMesh> for Geometry {
+    fn from(mesh: TriangleMesh) -> Self {
+        Self::Mesh(Arc::new(mesh))
+    }
+}
+
+impl From<HeightField> for Geometry {
+    fn from(field: HeightField) -> Self {
+        Self::HeightField(Arc::new(field))
+    }
+}
+
+impl From<Vec<Child>> for Geometry {
+    fn from(children: Vec<Child>) -> Self {
+        Self::Compound(children)
+    }
+}
+
+/// Indexed triangles, counter-clockwise from the front. They need not be welded, closed or clean.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct TriangleMesh {
+    /// The corners.
+    pub vertices: Vec<Vec3>,
+    /// Indices into `vertices`. A hit reports its triangle's position in this list.
+    pub triangles: Vec<[u32; 3]>,
+    /// The material slot of each triangle, or nothing if all have slot 0.
+    pub slots: Vec<u32>,
+}
+
+impl TriangleMesh {
+    /// A mesh of one material.
+    pub fn new(vertices: impl IntoIterator<Item = impl Into<Vec3>>, triangles: impl Into<Vec<[u32; 3]>>) -> Self {
+        Self {
+            vertices: vertices.into_iter().map(Into::into).collect(),
+            triangles: triangles.into(),
+            slots: Vec::new(),
+        }
+    }
+}
+
+/// Heights on a regular grid that is centred on the origin. Cells are split from (-X, -Z) to (+X, +Z).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HeightField {
+    /// The full extent along X and along Z.
+    pub size: Vec2,
+    /// The samples in each row.
+    pub columns: usize,
+    /// Rows along +Z, each along +X. NaN is a hole: it removes the triangles that touch the sample.
+    pub heights: Vec<f32>,
+    /// The material slot of each triangle, two to a cell with the one on the -X side first, or nothing if all have slot 0.
+    pub slots: Vec<u8>,
+}
+
+impl HeightField {
+    /// A height field of one material.
+    pub fn new(size: impl Into<Vec2>, columns: usize, heights: impl Into<Vec<f32>>) -> Self {
+        Self { size: size.into(), columns, heights: heights.into(), slots: Vec::new() }
+    }
+}
+
+/// How a convex hull is built.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HullSettings {
+    /// The most points to keep, from 4 to 4,096; 256 by default. Queries cost in proportion.
+    pub max_points: usize,
+    /// How far simulated contacts may round corners, in world metres; 0.05 by default, and less on small hulls.
+    pub convex_radius: f32,
+}
+
+impl Default for HullSettings {
+    fn default() -> Self {
+        Self { max_points: 256, convex_radius: 0.05 }
+    }
+}
+
+/// The budgets of a convex decomposition.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DecompositionSettings {
+    /// The most hulls, from 1 up; 64 by default.
+    pub max_hulls: usize,
+    /// How far the hulls may stray from the mesh, in world metres; 0.05 by default.
+    pub max_error: f32,
+    /// For each hull. The point limit is 64 by default.
+    pub hull: HullSettings,
+}
+
+impl Default for DecompositionSettings {
+    fn default() -> Self {
+        Self { max_hulls: 64, max_error: 0.05, hull: HullSettings { max_points: 64, ..HullSettings::default() } }
+    }
+}
+
+/// A part of a compound.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Child {
+    /// What it is.
+    pub shape: ShapeId,
+    /// The name that hits report; empty for none.
+    pub name: String,
+    /// Where it stands in the compound.
+    pub transform: Transform,
+    /// A linear map that acts before `transform`, where a hierarchy of nodes shears. Validation bakes it away.
+    pub(crate) shear: Option<DMat3>,
+}
+
+impl Child {
+    /// A part.
+    pub fn new(name: impl Into<String>, shape: ShapeId, transform: Transform) -> Self {
+        Self { shape, name: name.into(), transform, shear: None }
+    }
+}
+
+/// One placement of a shape in the level.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct BodyDescription {
+    /// Unique in the description. Reloading matches bodies by it.
+    pub name: String,
+    /// What it is.
+    pub shape: ShapeId,
+    /// Where it stands.
+    pub transform: Transform,
+    /// What moves it.
+    pub motion: Motion,
+    /// The name of its layer.
+    pub layer: String,
+    /// Whether it only senses.
+    pub trigger: bool,
+    /// Whether characters may stand on it.
+    pub walkable: bool,
+    /// In kg, if it is not to follow from the shape's volume and density.
+    pub mass: Option<f32>,
+    /// As for [`Child`].
+    pub(crate) shear: Option<DMat3>,
+}
+
+impl BodyDescription {
+    /// A solid, static body on the default layer.
+    pub fn new(name: impl Into<String>, shape: ShapeId, transform: Transform) -> Self {
+        Self {
+            name: name.into(),
+            shape,
+            transform,
+            motion: Motion::Static,
+            layer: Layer::DEFAULT.to_owned(),
+            trigger: false,
+            walkable: true,
+            mass: None,
+            shear: None,
+        }
+    }
+}

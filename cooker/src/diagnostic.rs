@@ -1,0 +1,174 @@
+//! What the cooker has to say about its input.
+
+use std::fmt;
+use std::path::PathBuf;
+
+/// How much a [`Diagnostic`] matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Routine clean-up.
+    Note,
+    /// The collision differs from what was authored.
+    Warning,
+    /// The cook stops.
+    Error,
+}
+
+macro_rules! codes {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
+        /// What a [`Diagnostic`] is about. The names are stable, and `docs/diagnostics.md` explains each.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+        #[non_exhaustive]
+        pub enum Code { $($(#[$doc])* #[serde(rename = $name)] $variant,)* }
+
+        impl Code {
+            /// Every code.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The name that terminals and JSON show.
+            pub const fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+        }
+    };
+}
+
+codes! {
+    /// An input, or a file that it needs, cannot be read.
+    UnreadableFile = "unreadable-file",
+    /// The file is not glTF, or breaks the glTF specification.
+    InvalidGltf = "invalid-gltf",
+    /// The file requires a glTF version or an extension that is not supported.
+    UnsupportedGltf = "unsupported-gltf",
+    /// A buffer is missing, too short, or has a URI that is not allowed.
+    InvalidBuffer = "invalid-buffer",
+    /// A mesh's accessors, indices or compressed data are broken.
+    InvalidMesh = "invalid-mesh",
+    /// The nodes do not form trees.
+    InvalidHierarchy = "invalid-hierarchy",
+    /// A rotation or a matrix is not one.
+    InvalidTransform = "invalid-transform",
+    /// A number is NaN or infinite.
+    NotFinite = "not-finite",
+    /// Something is larger, deeper or further out than the limits allow.
+    OverLimit = "over-limit",
+    /// A node with a zero scale was left out, with all below it.
+    ZeroScale = "zero-scale",
+    /// A skinned mesh was left out.
+    SkinnedMesh = "skinned-mesh",
+    /// Points, lines or primitives without positions were left out, or a mesh has no triangle with an area.
+    NoTriangles = "no-triangles",
+    /// Meshes without a collision mark were left out.
+    UnmarkedMeshes = "unmarked-meshes",
+    /// The pack has no bodies.
+    NoBodies = "no-bodies",
+    /// A custom property has a name or a value that is not understood.
+    InvalidMark = "invalid-mark",
+    /// A mark or a rule applies to nothing.
+    UnusedMark = "unused-mark",
+    /// A physics extension's collider, material or filter is broken.
+    InvalidCollider = "invalid-collider",
+    /// Something was recognised, but packs do not hold it.
+    NotCooked = "not-cooked",
+    /// A mesh marked as a height field is not a regular grid.
+    NotAHeightField = "not-a-height-field",
+    /// `hullpack.toml` is broken.
+    InvalidConfig = "invalid-config",
+    /// A `.shapes.json` file is broken.
+    InvalidShapesFile = "invalid-shapes-file",
+    /// A body or a child names a shape that does not exist.
+    UnknownShape = "unknown-shape",
+    /// A compound contains itself.
+    CompoundCycle = "compound-cycle",
+    /// Two bodies, shapes or parts have one name.
+    DuplicateName = "duplicate-name",
+    /// A shape's dimensions or indices describe no shape.
+    InvalidShape = "invalid-shape",
+    /// A mass, density, friction, restitution or budget is out of range.
+    InvalidValue = "invalid-value",
+    /// A round shape cannot take its scale, and became a hull.
+    IllegalScale = "illegal-scale",
+    /// A shape needs more than 32 sub-shape bits.
+    CompoundTooDeep = "compound-too-deep",
+    /// A triangle mesh on a dynamic body was decomposed.
+    DynamicMesh = "dynamic-mesh",
+    /// A dynamic body has a shape that cannot be simulated.
+    CannotBeDynamic = "cannot-be-dynamic",
+    /// A trigger is made of triangles, so it has no inside.
+    HollowTrigger = "hollow-trigger",
+    /// Triangles without an area, or repeated ones, were dropped.
+    DroppedTriangles = "dropped-triangles",
+    /// A hull was reduced to its point limit.
+    HullPointLimit = "hull-point-limit",
+    /// A flat hull was thickened.
+    FlatHull = "flat-hull",
+    /// A hull is a line or a speck.
+    DegenerateHull = "degenerate-hull",
+    /// A decomposition missed its error budget.
+    DecompositionBudget = "decomposition-budget",
+    /// The signing key is missing, broken, or not the one that the configuration names.
+    InvalidKey = "invalid-key",
+    /// The pack was signed with the development key.
+    DevelopmentKey = "development-key",
+    /// An output cannot be written.
+    WriteFailed = "write-failed",
+    /// The cook cache cannot be used, or held a damaged entry.
+    CacheFault = "cache-fault",
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// One finding: where it is, what it is, and what to do about it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// How much it matters.
+    pub severity: Severity,
+    /// What it is about.
+    pub code: Code,
+    /// The file to mend. Stages that know no files leave it to the pipeline, which fills in the input.
+    pub file: Option<PathBuf>,
+    /// The line and column in a text file, from 1.
+    pub position: Option<(usize, usize)>,
+    /// The node's path, or the shape's name.
+    pub node: Option<String>,
+    /// What was found.
+    pub message: String,
+    /// What to do about it.
+    pub help: String,
+}
+
+impl Diagnostic {
+    fn new(severity: Severity, code: Code, message: String, help: String) -> Self {
+        Self { severity, code, file: None, position: None, node: None, message, help }
+    }
+
+    pub(crate) fn note(code: Code, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self::new(Severity::Note, code, message.into(), help.into())
+    }
+
+    pub(crate) fn warning(code: Code, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self::new(Severity::Warning, code, message.into(), help.into())
+    }
+
+    pub(crate) fn error(code: Code, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self::new(Severity::Error, code, message.into(), help.into())
+    }
+
+    pub(crate) fn at_node(self, node: impl Into<String>) -> Self {
+        Self { node: Some(node.into()), ..self }
+    }
+
+    pub(crate) fn in_file(self, file: impl Into<PathBuf>) -> Self {
+        Self { file: Some(file.into()), ..self }
+    }
+
+    pub(crate) fn at_position(self, line: usize, column: usize) -> Self {
+        Self { position: Some((line, column)), ..self }
+    }
+}
