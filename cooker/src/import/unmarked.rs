@@ -1,0 +1,56 @@
+//! The choice of what meshes without a collision mark become.
+
+use std::{fmt, str::FromStr};
+
+/// What becomes of a glTF mesh that no rule, property, extension or name marks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Unmarked {
+    /// `None` if the scene opts in to collision by a physics extension or a Godot suffix, and `Mesh` otherwise.
+    #[default]
+    Auto,
+    /// It collides as triangles.
+    Mesh,
+    /// It collides as its convex hull.
+    Hull,
+    /// It collides as a few convex hulls.
+    Decompose,
+    /// It does not collide.
+    None,
+}
+
+impl Unmarked {
+    /// Every mode.
+    pub const ALL: &[Self] = &[Self::Auto, Self::Mesh, Self::Hull, Self::Decompose, Self::None];
+
+    /// The name that the command line and `hullpack.toml` use.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Mesh => "mesh",
+            Self::Hull => "hull",
+            Self::Decompose => "decompose",
+            Self::None => "none",
+        }
+    }
+}
+
+/// A word that names no [`Unmarked`] mode.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected auto, mesh, hull, decompose or none")]
+#[non_exhaustive]
+pub struct ParseUnmarkedError;
+
+impl FromStr for Unmarked {
+    type Err = ParseUnmarkedError;
+
+    fn from_str(text: &str) -> Result<Self, ParseUnmarkedError> {
+        Self::ALL.iter().copied().find(|mode| mode.name().eq_ignore_ascii_case(text.trim())).ok_or(ParseUnmarkedError)
+    }
+}
+
+impl fmt::Display for Unmarked {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
