@@ -1,1 +1,85 @@
-//! mesh
+//! Cooking a triangle mesh: weld, clean, find the real edges, pair into quads, build the tree, pack the clusters.
+
+mod clusters;
+pub(super) mod edges;
+mod quads;
+mod weld;
+
+use std::ops::Range;
+
+use hullpack_schema::Primitive;
+use hullpack_schema::format::payload::mesh::{self, LEAF_QUADS, MaterialRun, MeshParts};
+use hullpack_schema::format::payload::{primitive, tree};
+use rayon::prelude::*;
+
+use super::Cooked;
+use super::tree::{Grouping, Skeleton};
+use crate::{Code, Diagnostic, TriangleMesh};
+
+/// Changes whenever the same mesh would cook to other bytes.
+pub(crate) const VERSION: u32 = 1;
+
+/// The work that is worth handing to another thread. Where it affects the result, it never depends on their number.
+const CHUNK: usize = 1 << 14;
+
+/// Cooks a mesh whose vertices are finite and whose indices are in range.
+pub(crate) fn cook(source: &TriangleMesh) -> Cooked {
+    let vertices = &source.vertices;
+    let triangles = weld::weld(vertices, &source.triangles);
+    let faces = edges::classify(vertices, &triangles);
+    let (flat, repeated) = faces.dropped();
+    let triangle_count = triangles.len() - flat - repeated;
+    if triangle_count == 0 {
+        return nothing_left("mesh");
+    }
+
+    let (quads, mut items) = quads::pair(vertices, &triangles, &faces);
+    drop((triangles, faces));
+    let mut skeleton =
+        Skeleton::build(&mut items, Grouping { items_per_leaf: LEAF_QUADS, leaves_per_node: tree::WIDTH });
+    let Some((nodes, clusters)) = clusters::pack(&skeleton, &items, &quads, vertices) else {
+        let error = Diagnostic::error(Code::OverLimit, "the cooked mesh is over 4 GiB", "split it into several meshes");
+        return Cooked { artifacts: Vec::new(), findings: vec![error] };
+    };
+    drop((quads, items));
+
+    let artifact = mesh::write(&MeshParts {
+        bounds: skeleton.bounds,
+        triangle_count,
+        source_count: source.triangles.len(),
+        tree: skeleton.finish(nodes),
+        clusters: &clusters,
+        runs: &material_runs(&source.slots),
+    });
+    let note = (flat + repeated > 0).then(|| {
+        Diagnostic::note(
+            Code::DroppedTriangles,
+            format!("dropped {flat} zero-area and {repeated} repeated triangle(s) of {}", source.triangles.len()),
+            "nothing needs doing: the surface is the same without them",
+        )
+    });
+    Cooked { artifacts: vec![artifact], findings: note.into_iter().collect() }
+}
+
+/// What a mesh or height field becomes when it has no triangle to collide with.
+pub(super) fn nothing_left(what: &str) -> Cooked {
+    let warning = Diagnostic::warning(
+        Code::NoTriangles,
+        format!("the {what} has no triangle with an area, so it collides with nothing"),
+        "give it faces, or remove it",
+    );
+    Cooked { artifacts: vec![primitive::write(&Primitive::Empty)], findings: vec![warning] }
+}
+
+fn material_runs(slots: &[u32]) -> Vec<MaterialRun> {
+    let run = |first: usize| MaterialRun { first: (first as u32).into(), slot: slots.get(first).unwrap_or(&0).into() };
+    let changes = (1..slots.len()).filter(|&index| slots[index] != slots[index - 1]);
+    [0].into_iter().chain(changes).map(run).collect()
+}
+
+/// Splits `0..keys` among the threads, for passes in which each reads all `work` items and handles those with its keys.
+fn shards(keys: usize, work: usize) -> impl ParallelIterator<Item = Range<usize>> {
+    // Past a few threads, the reading that they all repeat outweighs the work that they share.
+    let count = rayon::current_num_threads().min(8).min(work / CHUNK).max(1);
+    (0..count).into_par_iter().map(move |shard| keys * shard / count..keys * (shard + 1) / count)
+}
