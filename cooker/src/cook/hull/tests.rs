@@ -91,7 +91,7 @@ fn farthest_outside(hull: &ConvexHull, points: &[Vec3]) -> f64 {
     let fans = hull.faces().flat_map(|face| face[1..].windows(2).map(|pair| [face[0], pair[0], pair[1]].map(at)));
     let triangles: Vec<_> = fans.collect();
     // Inside one of the tetrahedra about an odd point within. The planes of slivers are too unsteady to go by.
-    let center = hull.polyhedron.mass_properties().center().lerp(at(0), 0.0123).lerp(at(1), 0.0071);
+    let center = hull.polyhedron.mass_properties().center() + DVec3::new(1.3e-5, 0.7e-5, 1.1e-5);
     let is_outside = |point: &DVec3| {
         let is_behind = |[a, b, c]: [DVec3; 3]| (b - a).cross(c - a).dot(point - a) <= 0.0;
         let holds =
