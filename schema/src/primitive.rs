@@ -96,6 +96,39 @@ impl Primitive {
         }
     }
 
+    /// The primitive under a scale that is legal for it. Mirrors included: a triangle is rewound, a taper turned over.
+    #[must_use]
+    pub fn scaled(&self, scale: Vec3) -> Self {
+        let Vec3 { x: across, y: along, .. } = scale.abs();
+        let ends = |top: f32, bottom: f32| {
+            if scale.y < 0.0 { (bottom * across, top * across) } else { (top * across, bottom * across) }
+        };
+        match *self {
+            Self::Empty => Self::Empty,
+            Self::Sphere { radius } => Self::Sphere { radius: radius * across },
+            Self::Box { half_extents } => Self::Box { half_extents: half_extents * scale.abs() },
+            Self::Capsule { radius, half_height } => {
+                Self::Capsule { radius: radius * across, half_height: half_height * along }
+            }
+            Self::Cylinder { radius, half_height } => {
+                Self::Cylinder { radius: radius * across, half_height: half_height * along }
+            }
+            Self::TaperedCapsule { top_radius, bottom_radius, half_height } => {
+                let (top_radius, bottom_radius) = ends(top_radius, bottom_radius);
+                Self::TaperedCapsule { top_radius, bottom_radius, half_height: half_height * along }
+            }
+            Self::TaperedCylinder { top_radius, bottom_radius, half_height } => {
+                let (top_radius, bottom_radius) = ends(top_radius, bottom_radius);
+                Self::TaperedCylinder { top_radius, bottom_radius, half_height: half_height * along }
+            }
+            Self::Triangle { points: [a, b, c] } => {
+                let points = if scale.signum().element_product() < 0.0 { [a, c, b] } else { [a, b, c] };
+                Self::Triangle { points: points.map(|point| point * scale) }
+            }
+            Self::Plane { normal } => Self::Plane { normal: (normal / scale).normalize() },
+        }
+    }
+
     /// The smallest box around it.
     pub fn bounds(&self) -> Bounds {
         if let Some((top, bottom, half_height)) = self.as_balls() {

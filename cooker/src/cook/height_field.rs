@@ -55,12 +55,8 @@ pub(crate) fn cook(source: &HeightField) -> Cooked {
 }
 
 impl Field<'_> {
-    /// One half of a cell, unless that is off the field or touches a hole.
     fn triangle(&self, cell: [usize; 2], half: usize) -> Option<[Vec3; 3]> {
-        self.lattice.cell_index(cell)?;
-        let quad = Lattice::corners(cell);
-        let corners = [0, 1, 2].map(|corner| self.lattice.vertex(quad[(2 * half + corner) % 4], |at| self.heights[at]));
-        corners.iter().all(|corner| corner.is_finite()).then_some(corners)
+        self.lattice.triangle(cell, half, |sample| self.heights[sample])
     }
 
     fn block_bounds(&self, tile: usize) -> [Bounds; WIDTH] {

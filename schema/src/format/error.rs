@@ -53,6 +53,13 @@ pub enum FormatError {
     Malformed(&'static str),
 }
 
+impl FormatError {
+    #[doc(hidden)]
+    pub fn hash_mismatch(part: String, expected: Digest) -> Self {
+        Self::HashMismatch { part, expected }
+    }
+}
+
 /// Fails with [`FormatError::Malformed`] unless something holds.
 pub(crate) fn ensure(holds: bool, fault: &'static str) -> Result<(), FormatError> {
     if holds { Ok(()) } else { Err(FormatError::Malformed(fault)) }

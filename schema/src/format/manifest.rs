@@ -316,6 +316,11 @@ impl<'a> Manifest<'a> {
         Some(self.order[position].to_native() as usize)
     }
 
+    /// The hash of the artifact of the shape at an index, without reading the rest of its entry.
+    pub fn artifact_hash(&self, shape: usize) -> Result<Digest, FormatError> {
+        Ok(self.blob(index(self.shapes[shape].artifact, self.blobs.len())?).0)
+    }
+
     /// Reads the shape at an index below [`shape_count`](Self::shape_count).
     pub fn shape(&self, at: usize) -> Result<ShapeEntry<'a>, FormatError> {
         let record = &self.shapes[at];

@@ -79,6 +79,15 @@ impl Lattice {
         };
         Vec3::new(along(x, 0), height(z * self.samples[0] + x), along(z, 1))
     }
+
+    /// The corners of one half of a cell, unless that is off the field or touches a hole.
+    #[inline]
+    pub fn triangle(&self, cell: [usize; 2], half: usize, height: impl Fn(usize) -> f32) -> Option<[Vec3; 3]> {
+        self.cell_index(cell)?;
+        let quad = Self::corners(cell);
+        let corners = [0, 1, 2].map(|corner| self.vertex(quad[(2 * half + corner) % 4], &height));
+        corners.iter().all(|corner| corner.is_finite()).then_some(corners)
+    }
 }
 
 /// The parts of a height field to be written.
@@ -151,10 +160,10 @@ impl<'a> HeightField<'a> {
         2 * self.lattice.cell_count()
     }
 
-    /// The position of a sample. Its height is NaN at a hole.
+    /// The height of the sample at an index, or NaN for a hole.
     #[inline]
-    pub fn vertex(&self, sample: [usize; 2]) -> Vec3 {
-        self.lattice.vertex(sample, |index| self.heights[index].into())
+    pub fn height(&self, sample: usize) -> f32 {
+        self.heights[sample].into()
     }
 
     /// The real edges of a triangle.

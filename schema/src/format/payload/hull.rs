@@ -91,6 +91,7 @@ pub struct Hull<'a> {
 
 impl<'a> Hull<'a> {
     /// Finds the hull in a payload, or with `mirrored` its reflection in X.
+    #[doc(hidden)]
     #[inline]
     pub fn read(payload: &'a [u8], mirrored: bool) -> Result<Self, FormatError> {
         let mut reader = Reader::new(payload);
@@ -141,6 +142,7 @@ impl<'a> Hull<'a> {
     }
 
     /// Checks every index and every number.
+    #[doc(hidden)]
     pub fn check(&self) -> Result<(), FormatError> {
         let sized = (4..=MAX_HULL_POINTS).contains(&self.points.len()) && self.planes.len() >= 4;
         ensure(sized, "a hull has too few or too many points or faces")?;

@@ -1,0 +1,202 @@
+//! Opening packs, and acquiring the shapes in them.
+
+mod acquire;
+mod artifact;
+mod error;
+mod level;
+mod parallel;
+mod registry;
+mod storage;
+mod trust;
+
+use std::fmt;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use hullpack_schema::format::AlignedBytes;
+use hullpack_schema::format::header::{HEADER_LENGTH, Header};
+use hullpack_schema::format::manifest::Manifest;
+use hullpack_schema::{Digest, Layer, Material, PublicKey};
+
+pub(crate) use artifact::Artifact;
+pub use error::{PackError, PackErrorKind};
+pub use level::Placement;
+pub use registry::Registry;
+pub use trust::Trust;
+
+use crate::Shape;
+use artifact::Contents;
+use storage::Storage;
+
+/// A signed collision pack: a cheap handle that any thread may use.
+///
+/// Opening checks the signature and the manifest, and reads no geometry. Each artifact is hashed and checked once, when
+/// a shape first needs it; after that, queries on it cannot fail.
+#[derive(Clone)]
+pub struct Pack(Arc<Inner>);
+
+struct Inner {
+    storage: Arc<Storage>,
+    path: Option<PathBuf>,
+    header: Header,
+    manifest: Range<usize>,
+    materials: Vec<Arc<Material>>,
+    layers: Vec<Layer>,
+    artifacts: Box<[OnceLock<Contents>]>,
+    shapes: Box<[OnceLock<Shape>]>,
+    registry: OnceLock<Registry>,
+}
+
+/// Embeds a pack in the program, aligned so that [`Pack::from_static`] need not copy it.
+#[macro_export]
+macro_rules! include_pack {
+    ($path:expr) => {{
+        #[repr(C, align(64))]
+        struct Aligned<Bytes: ?Sized>(Bytes);
+        static PACK: &Aligned<[u8]> = &Aligned(*include_bytes!($path));
+        &PACK.0
+    }};
+}
+
+impl Pack {
+    /// Maps a pack into memory. Processes that map the same file share its pages.
+    ///
+    /// While the pack or any of its shapes lives, the file may be renamed over or removed, as the cooker does, but must
+    /// **not be written to or truncated**: that would change bytes that were already verified, or end the process with
+    /// `SIGBUS`. Where others may overwrite the file (`cp`, `scp`, `rsync --inplace`), use [`open_copy`](Self::open_copy).
+    pub fn open(path: impl AsRef<Path>, trust: &Trust) -> Result<Self, PackError> {
+        Self::load(Storage::map(path.as_ref()), Some(path.as_ref()), trust)
+    }
+
+    /// Reads a pack into private memory, so that nothing that happens to the file afterwards matters.
+    pub fn open_copy(path: impl AsRef<Path>, trust: &Trust) -> Result<Self, PackError> {
+        Self::load(Storage::copy(path.as_ref()), Some(path.as_ref()), trust)
+    }
+
+    /// Opens a copy of a pack that was downloaded, or cooked in memory.
+    pub fn from_bytes(bytes: impl AsRef<[u8]>, trust: &Trust) -> Result<Self, PackError> {
+        Self::load(Ok(Storage::Owned(AlignedBytes::copy_of(bytes.as_ref()))), None, trust)
+    }
+
+    /// Opens a pack that is embedded in the program: in place if it comes from [`include_pack!`], else as a copy.
+    pub fn from_static(bytes: &'static [u8], trust: &Trust) -> Result<Self, PackError> {
+        Self::load(Ok(Storage::borrow_or_copy(bytes)), None, trust)
+    }
+
+    fn load(storage: std::io::Result<Storage>, path: Option<&Path>, trust: &Trust) -> Result<Self, PackError> {
+        let load = || -> Result<Self, PackErrorKind> {
+            let storage = storage?;
+            let bytes = storage.bytes();
+            let header = Header::read(bytes)?;
+            trust.check(&header)?;
+            let manifest_bytes = header.manifest(bytes)?;
+            let manifest_range = HEADER_LENGTH..HEADER_LENGTH + manifest_bytes.len();
+            let manifest = Manifest::read(manifest_bytes)?;
+            manifest.check(manifest_range.end, bytes.len())?;
+            Ok(Self(Arc::new(Inner {
+                path: path.map(Path::to_owned),
+                header,
+                manifest: manifest_range,
+                materials: manifest.materials()?.into_iter().map(Arc::new).collect(),
+                layers: manifest.layers()?,
+                artifacts: (0..manifest.blob_count()).map(|_| OnceLock::new()).collect(),
+                shapes: (0..manifest.shape_count()).map(|_| OnceLock::new()).collect(),
+                registry: OnceLock::new(),
+                storage: Arc::new(storage),
+            })))
+        };
+        load().map_err(|kind| PackError::new(path, kind))
+    }
+
+    /// The hash of all its collision content. Two packs with one id behave alike, whoever signed them.
+    pub fn id(&self) -> Digest {
+        self.0.header.id
+    }
+
+    /// The key that signed it.
+    pub fn signer(&self) -> PublicKey {
+        self.0.header.signer
+    }
+
+    /// The version of its format.
+    pub fn format(&self) -> u32 {
+        self.0.header.format
+    }
+
+    /// The file that it was opened from.
+    pub fn path(&self) -> Option<&Path> {
+        self.0.path.as_deref()
+    }
+
+    /// All its bytes, for sending it on. Only those of acquired shapes, or all after [`verify`](Self::verify), are checked.
+    pub fn as_bytes(&self) -> &[u8] {
+        self.0.storage.bytes()
+    }
+
+    /// How many bodies its level has.
+    pub fn body_count(&self) -> usize {
+        self.manifest().body_count()
+    }
+
+    /// How many shapes it has.
+    pub fn shape_count(&self) -> usize {
+        self.0.shapes.len()
+    }
+
+    /// The materials that its shapes use.
+    pub fn materials(&self) -> impl ExactSizeIterator<Item = &Material> {
+        self.0.materials.iter().map(Arc::as_ref)
+    }
+
+    /// The layers that its bodies use.
+    pub fn layers(&self) -> &[Layer] {
+        &self.0.layers
+    }
+
+    /// Acquires the shape with a name.
+    pub fn shape(&self, name: &str) -> Result<Shape, PackError> {
+        let manifest = self.manifest();
+        let index =
+            manifest.find_shape(name).ok_or_else(|| self.error(PackErrorKind::UnknownShape(name.to_owned())))?;
+        self.acquire(&manifest, index).cloned().map_err(|kind| self.error(kind))
+    }
+
+    /// Acquires all shapes, parts before the compounds that hold them.
+    pub fn shapes(&self) -> Result<Vec<Shape>, PackError> {
+        let (manifest, all) = (self.manifest(), 0..self.shape_count());
+        self.check_ahead(&manifest, all.clone());
+        all.map(|index| self.acquire(&manifest, index).cloned().map_err(|kind| self.error(kind))).collect()
+    }
+
+    /// Checks every byte, and acquires every shape and placement. Nothing in the pack can fail afterwards.
+    pub fn verify(&self) -> Result<(), PackError> {
+        self.shapes()?;
+        self.placements()?;
+        self.check_other_blobs().map_err(|kind| self.error(kind))
+    }
+
+    fn manifest(&self) -> Manifest<'_> {
+        Manifest::read(&self.as_bytes()[self.0.manifest.clone()])
+            .expect("the manifest was read when the pack was opened")
+    }
+
+    fn error(&self, kind: impl Into<PackErrorKind>) -> PackError {
+        PackError::new(self.path(), kind)
+    }
+
+    /// Joins a registry, and lists the artifacts that are already checked.
+    fn join(&self, registry: &Registry) -> impl Iterator<Item = &Arc<Artifact>> {
+        self.0.registry.get_or_init(|| registry.clone());
+        self.0.artifacts.iter().filter_map(|contents| match contents.get()? {
+            Contents::Readable(artifact) => Some(artifact),
+            Contents::Foreign(_) => None,
+        })
+    }
+}
+
+impl fmt::Debug for Pack {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pack").field("path", &self.path()).field("id", &self.id()).finish_non_exhaustive()
+    }
+}

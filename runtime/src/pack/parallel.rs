@@ -1,0 +1,78 @@
+//! Spreading the checks of a large pack over a few short-lived threads. The runtime keeps no pool of its own.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{LazyLock, OnceLock};
+use std::thread;
+
+use blake3::hazmat::{self, ChainingValue, HasherExt, Mode};
+use hullpack_schema::Digest;
+
+/// The least work that pays for starting a thread, and the size of the pieces that a blob is hashed in.
+const PIECE: usize = 1 << 20;
+/// Blobs from this size on are worth sharing among threads by themselves.
+pub(super) const LARGE: usize = 4 * PIECE;
+
+static MOST_THREADS: LazyLock<usize> =
+    LazyLock::new(|| thread::available_parallelism().map_or(1, |cores| cores.get().min(8)));
+
+/// Runs `job` for each index below `count`, on as many threads as `bytes` of work deserve.
+pub(super) fn for_each(count: usize, bytes: usize, job: impl Fn(usize) + Sync) {
+    let next = AtomicUsize::new(0);
+    let work =
+        || std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&index| index < count).for_each(&job);
+    let wanted = count.min(bytes / PIECE);
+    thread::scope(|scope| {
+        for _ in 1..if wanted > 1 { wanted.min(*MOST_THREADS) } else { 1 } {
+            // Where threads cannot be started, this one does all the work.
+            _ = thread::Builder::new().spawn_scoped(scope, work);
+        }
+        work();
+    });
+}
+
+/// Hashes `bytes` while `check` runs, and returns both results.
+pub(super) fn hash_beside<T: Send + Sync>(bytes: &[u8], check: impl Fn() -> T + Sync) -> (Digest, T) {
+    if bytes.len() < LARGE {
+        return (Digest::of(bytes), check());
+    }
+    // BLAKE3 is a tree, so pieces whose size is a power of two can be hashed apart.
+    let pieces: Vec<_> = bytes.chunks(PIECE).map(|piece| (piece, OnceLock::new())).collect();
+    let checked = OnceLock::new();
+    for_each(pieces.len() + 1, bytes.len(), |job| match job.checked_sub(1) {
+        None => _ = checked.set(check()),
+        Some(index) => {
+            let (piece, hash) = &pieces[index];
+            _ = hash
+                .set(blake3::Hasher::new().set_input_offset((index * PIECE) as u64).update(piece).finalize_non_root());
+        }
+    });
+    let hashes: Vec<_> = pieces.into_iter().filter_map(|(_, hash)| hash.into_inner()).collect();
+    let [left, right] = subtrees(&hashes);
+    let hash = Digest::from_bytes(hazmat::merge_subtrees_root(&left, &right, Mode::Hash).into());
+    (hash, checked.into_inner().expect("every job has run"))
+}
+
+/// The two children of the node over at least two pieces.
+fn subtrees(pieces: &[ChainingValue]) -> [ChainingValue; 2] {
+    let (left, right) = pieces.split_at(pieces.len().next_power_of_two() / 2);
+    [left, right].map(|side| match side {
+        [piece] => *piece,
+        _ => {
+            let [left, right] = subtrees(side);
+            hazmat::merge_subtrees_non_root(&left, &right, Mode::Hash)
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hashing_in_pieces_gives_the_plain_hash() {
+        let bytes: Vec<u8> = (0..7 * PIECE as u32 + 64).map(|index| (index % 251) as u8).collect();
+        for length in [LARGE - 1, LARGE, LARGE + 1, 6 * PIECE, bytes.len()] {
+            assert_eq!(hash_beside(&bytes[..length], || length), (Digest::of(&bytes[..length]), length));
+        }
+    }
+}

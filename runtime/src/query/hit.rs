@@ -1,0 +1,30 @@
+//! The answer to a query.
+
+use glam::Vec3;
+use hullpack_schema::SubShapeId;
+
+/// Where a query met a shape.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// In metres: how far a ray or sweep went, or how far a point is from the surface (negative inside a solid).
+    pub distance: f32,
+    /// The point on the shape that was hit.
+    pub point: Vec3,
+    /// Of unit length. For a ray it is the surface's outward normal, whichever side was hit. For other queries it
+    /// points from the surface towards the query, so moving that way separates them.
+    pub normal: Vec3,
+    /// How deep an overlap is along the normal, or a sweep that starts inside. Otherwise zero.
+    pub depth: f32,
+    /// Whether a triangle was met from behind.
+    pub back_face: bool,
+    /// Which leaf was hit. [`Shape::resolve`](crate::Shape::resolve) gives its part, triangle and material.
+    pub sub_shape: SubShapeId,
+}
+
+impl Hit {
+    /// Nearest first. Ties go by id, so that the order never depends on how a tree was built.
+    pub(crate) fn order(&self, other: &Self) -> std::cmp::Ordering {
+        self.distance.total_cmp(&other.distance).then(self.sub_shape.cmp(&other.sub_shape))
+    }
+}

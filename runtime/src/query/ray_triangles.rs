@@ -1,0 +1,110 @@
+//! The watertight ray test (Woop, Benthin and Wald, 2013), on eight triangles at once.
+//!
+//! Vertices are sheared so that the ray becomes an axis. A vertex lands on the same two floats in every triangle that
+//! shares it, so the sheared mesh is as closed as the real one, and the sign of each edge is then found exactly.
+
+use fearless_simd::{Simd, dispatch, prelude::*};
+use glam::{Vec3, Vec3A};
+use hullpack_schema::SubShapePath;
+
+use super::ray::{Crossing, Line, Sink};
+use crate::shape::{Triangle, Triangles};
+use crate::tree::walk::{WideTree, take_lowest, walk};
+use crate::tree::{Corners, Swept};
+
+/// Below this cosine between ray and normal, a triangle's plane no longer says where the ray meets the triangle.
+const GRAZING: f64 = 1e-3;
+
+pub(super) fn cast(
+    triangles: &impl Triangles,
+    line: &Line,
+    path: SubShapePath,
+    limit: f32,
+    sink: &mut Sink<'_>,
+) -> f32 {
+    dispatch!(crate::simd::level(), simd => {
+        let probe = Swept::new(line.origin, Vec3A::ZERO, line.direction, triangles.tree().reach());
+        let shear = Shear::new(line);
+        walk(simd, triangles.tree(), &probe, limit, #[inline(always)] |link, leaf, mut limit| {
+            let mut candidates = shear.candidates(&triangles.gather(simd, link, leaf));
+            while candidates != 0 && limit >= 0.0 {
+                if let Some(triangle) = triangles.triangle(link, leaf, take_lowest(&mut candidates))
+                    && let Some((distance, normal, back_face)) = shear.confirm(line, &triangle, limit)
+                {
+                    let sub_shape = path.push(triangle.index, triangles.source_count()).id();
+                    limit = sink(Crossing { distance, normal, back_face, sub_shape });
+                }
+            }
+            limit
+        })
+    })
+}
+
+struct Shear {
+    /// The two axes across the ray, then the one along which it runs most.
+    axes: [usize; 3],
+    origin: [f32; 3],
+    slopes: [f32; 2],
+}
+
+impl Shear {
+    #[inline(always)]
+    fn new(line: &Line) -> Self {
+        let (origin, direction) = (line.origin.to_array(), line.direction.to_array());
+        let lengths = line.direction.abs();
+        let longest = lengths.cmpge(Vec3A::splat(lengths.max_element())).bitmask() | 0b100;
+        let axes @ [x, y, z] = [[1, 2, 0], [2, 0, 1], [0, 1, 2]][longest.trailing_zeros() as usize];
+        let slopes = [direction[x] / direction[z], direction[y] / direction[z]];
+        Self { axes, origin: [origin[x], origin[y], origin[z]], slopes }
+    }
+
+    /// One function for single floats and for lanes, because the two must round alike.
+    #[inline(always)]
+    fn apply<T>(&self, vertex: &[T; 3]) -> [T; 3]
+    where
+        T: Copy + std::ops::Sub<f32, Output = T> + std::ops::Sub<Output = T> + std::ops::Mul<f32, Output = T>,
+    {
+        let [x, y, z] = self.axes;
+        let along = vertex[z] - self.origin[2];
+        let across = |axis: usize, index: usize| vertex[axis] - self.origin[index] - along * self.slopes[index];
+        [across(x, 0), across(y, 1), along]
+    }
+
+    /// The lanes that may be hit. Rounding is monotonic, so comparing rounded products can only err towards a hit.
+    #[inline(always)]
+    fn candidates<S: Simd>(&self, corners: &Corners<S>) -> u32 {
+        let ([ax, ay, _], [bx, by, _]) = (self.apply(&corners[0]), self.apply(&corners[1]));
+        // A lane's third corner is the first corner of the quad's other half.
+        let (cx, cy) = (ax.rotate_elements_left::<4>(), ay.rotate_elements_left::<4>());
+        let products = [(ax * by, ay * bx), (bx * cy, by * cx), (cx * ay, cy * ax)];
+        let [(p, q), (r, s), (t, u)] = products;
+        let inside = (p.simd_ge(q) & r.simd_ge(s) & t.simd_ge(u)) | (p.simd_le(q) & r.simd_le(s) & t.simd_le(u));
+        (inside & !(ax.simd_eq(bx) & ay.simd_eq(by))).to_bitmask() as u32
+    }
+
+    /// The distance, unit normal and side of a hit. Products of two `f32` are exact in `f64`, and so are these signs.
+    #[inline(always)]
+    fn confirm(&self, line: &Line, triangle: &Triangle, limit: f32) -> Option<(f32, Vec3A, bool)> {
+        let sheared = |corner: Vec3| Vec3::from_array(self.apply(&corner.to_array())).as_dvec3();
+        let [a, b, c] = triangle.corners;
+        let (p, q, r) = (sheared(a), sheared(b), sheared(c));
+        let (u, v, w) = (q.x * r.y - q.y * r.x, r.x * p.y - r.y * p.x, p.x * q.y - p.y * q.x);
+        // No sign at all means that the triangle is edge-on, and its neighbours take the ray.
+        let is_positive = (u > 0.0) | (v > 0.0) | (w > 0.0);
+        if is_positive == (u < 0.0) | (v < 0.0) | (w < 0.0) {
+            return None;
+        }
+        let (a, direction) = (a.as_dvec3(), line.direction.as_dvec3());
+        let normal = (b.as_dvec3() - a).cross(c.as_dvec3() - a);
+        let (approach, area_squared) = (normal.dot(direction), normal.length_squared());
+        let speed = direction[self.axes[2]];
+        let distance = if approach * approach > GRAZING * GRAZING * area_squared * (speed * speed) {
+            normal.dot(a - line.origin.as_dvec3()) / approach
+        } else {
+            (u * p.z + v * q.z + w * r.z) / ((u + v + w) * speed)
+        } as f32;
+        let back_face = is_positive == (speed > 0.0);
+        ((0.0..=limit).contains(&distance) && (line.back_faces || !back_face))
+            .then(|| (distance + 0.0, (normal * (1.0 / area_squared.sqrt())).as_vec3().into(), back_face))
+    }
+}

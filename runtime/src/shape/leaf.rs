@@ -1,0 +1,69 @@
+//! From a sub-shape id to what it names.
+
+use hullpack_schema::{Material, SubShapeId, SubShapeReader, Transform};
+
+use super::{Form, Part, Shape};
+
+/// What a [`SubShapeId`] names: a shape without parts, and perhaps one of its triangles.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Leaf<'a> {
+    /// The shape at the end of the path. Its user data is the hit's.
+    pub shape: &'a Shape,
+    /// Where that shape stands in the one that was asked, or in the world if the world was asked.
+    pub transform: Transform,
+    /// The source index of the triangle, in a mesh or height field.
+    pub triangle: Option<u32>,
+    /// The material there.
+    pub material: Option<&'a Material>,
+    root: &'a Shape,
+    id: SubShapeId,
+}
+
+impl<'a> Leaf<'a> {
+    /// The parts on the way down to it, outermost first.
+    pub fn parts(&self) -> impl Iterator<Item = &'a Part> + use<'a> {
+        let (mut shape, mut reader) = (self.root, SubShapeReader::new(self.id));
+        std::iter::from_fn(move || {
+            let compound = shape.as_compound()?;
+            let part = compound.part(reader.pop(compound.len())?);
+            shape = part.shape();
+            Some(part)
+        })
+    }
+
+    /// The names of those parts joined by `/`, which stays the same across edits and recooks; `None` if none has a name.
+    pub fn part_name(&self) -> Option<String> {
+        let names: Vec<_> = self.parts().map(Part::name).filter(|name| !name.is_empty()).collect();
+        (!names.is_empty()).then(|| names.join("/"))
+    }
+}
+
+impl Shape {
+    /// What an id from a query of this shape names, or `None` if it names nothing here.
+    pub fn resolve(&self, id: SubShapeId) -> Option<Leaf<'_>> {
+        let (mut shape, mut reader) = (self, SubShapeReader::new(id));
+        let (mut transform, mut inherited) = (Transform::IDENTITY, None);
+        while let Some(compound) = shape.as_compound() {
+            inherited = shape.material_in(0).or(inherited);
+            let part = compound.part(reader.pop(compound.len())?);
+            (shape, transform) = (part.shape(), transform.nest(part.transform()));
+        }
+        let triangle = match shape.triangle_count() {
+            0 => None,
+            count => Some(reader.pop(count)? as u32),
+        };
+        let slot = match (shape.form(), triangle) {
+            (Form::Mesh(artifact), Some(triangle)) => artifact.mesh().slot(triangle),
+            (Form::HeightField(artifact), Some(triangle)) => artifact.height_field().slot(triangle),
+            _ => 0,
+        };
+        let material = shape.material_in(slot).or(inherited);
+        reader.is_finished().then_some(Leaf { shape, transform, triangle, material, root: self, id })
+    }
+
+    fn material_in(&self, slot: usize) -> Option<&Material> {
+        let materials = &self.details().materials;
+        materials.get(slot).or(materials.last())?.as_deref()
+    }
+}

@@ -1,0 +1,67 @@
+//! Searching a cooked tree where it lies in the pack.
+
+use fearless_simd::{Simd, f32x4, f32x8, i32x4, i32x8, prelude::*, u32x4};
+use glam::Vec3A;
+use hullpack_schema::format::payload::tree::{GRID_CELLS, Link, Node, Tree};
+
+use super::walk::WideTree;
+use super::{Boxes, Lanes, Probe};
+
+struct MappedBoxes<'a> {
+    tree: &'a Tree<'a>,
+    node: &'a Node,
+}
+
+impl<S: Simd> Boxes<S> for MappedBoxes<'_> {
+    #[inline(always)]
+    fn frame(&self, simd: S) -> (f32x4<S>, f32x4<S>) {
+        let [x, y, z, link] = self.node.words;
+        let words = u32x4::load_array(simd, [x.to_native(), y.to_native(), z.to_native(), link.to_native()]);
+        let grid = self.tree.grid;
+        let cells: f32x4<S> = (words >> 8).bitcast::<i32x4<S>>().to_float();
+        // A step's code is the top of a float, and the cell a power of two, so adding their bits multiplies them.
+        let step = (((words & 0xff) << 20) + grid.cell.to_bits()).bitcast();
+        (cells * grid.cell + f32x4::load_array(simd, grid.origin.extend(0.0).to_array()), step)
+    }
+
+    #[inline(always)]
+    fn sides(&self, simd: S, row: usize) -> f32x8<S> {
+        let mut widened = [0; 8];
+        for (wide, &narrow) in widened.iter_mut().zip(&self.node.sides[row]) {
+            *wide = i32::from(narrow);
+        }
+        i32x8::load_array(simd, widened).to_float()
+    }
+}
+
+impl WideTree for Tree<'_> {
+    type Children = Link;
+
+    #[inline(always)]
+    fn root(&self) -> Option<u32> {
+        (!self.nodes.is_empty()).then_some(0)
+    }
+
+    #[inline(always)]
+    fn reach(&self) -> f32 {
+        let low = Vec3A::from(self.grid.origin);
+        low.abs().max((low + self.grid.cell * GRID_CELLS).abs()).max_element()
+    }
+
+    #[inline(always)]
+    fn open<S: Simd>(&self, simd: S, node: u32, probe: &impl Probe, limit: f32) -> (Lanes<S>, Link) {
+        let node = &self.nodes[node as usize];
+        let (lanes, link) = (probe.boxes(simd, &MappedBoxes { tree: self, node }, limit), node.link());
+        (Lanes { mask: lanes.mask & ((1 << link.count()) - 1), ..lanes }, link)
+    }
+
+    #[inline(always)]
+    fn are_leaves(link: Link) -> bool {
+        link.has_leaves()
+    }
+
+    #[inline(always)]
+    fn child_node(link: Link, lane: usize) -> u32 {
+        (link.target() + lane) as u32
+    }
+}

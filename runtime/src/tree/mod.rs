@@ -1,0 +1,13 @@
+//! Searching trees of boxes, eight boxes at a time.
+//!
+//! Every search has a `limit`: how far along a sweep, or how far from a point, things still matter. Visitors return
+//! the new limit, which prunes the rest of the search, or [`STOP`].
+
+pub(crate) mod mapped;
+mod probe;
+pub(crate) mod walk;
+
+pub(crate) use probe::{Boxes, Corners, Lanes, Near, Probe, Region, Swept};
+
+/// The limit that ends a search.
+pub(crate) const STOP: f32 = -1.0;
