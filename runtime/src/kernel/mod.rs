@@ -1,9 +1,21 @@
-//! Exact tests between two simple shapes.
+//! Exact tests between two simple shapes, and the rules that join their answers over a surface.
 //!
 //! Kernels are pure, allocate nothing, work in `f64` and bound their iterations. Given NaN they answer nonsense or
 //! nothing, and never panic.
 
+mod advance;
+mod box_triangle;
+mod capsule_triangle;
+pub(crate) mod contacts;
+mod epa;
+mod gjk;
+pub(crate) mod obstacle;
 pub(crate) mod point;
 pub(crate) mod ray;
+pub(crate) mod solid;
+pub(crate) mod sweeper;
 #[cfg(test)]
 pub(crate) mod testing;
+#[cfg(test)]
+mod tests;
+pub(crate) mod triangle;

@@ -1,0 +1,77 @@
+//! Contacts and sweeps of any two convex shapes, from nothing but the gap between their cores.
+//!
+//! Points are relative to the probe's centre.
+
+use glam::DVec3;
+
+use super::epa;
+use super::gjk::{self, Gap, Vertex};
+use super::obstacle::{Contact, Impact, Path};
+use super::solid::Solid;
+
+/// A tangent path halves its gap at worst, and every other path needs a handful of steps.
+const MAX_STEPS: usize = 64;
+/// In metres: a sweep has arrived when its gap is this small.
+const ARRIVED: f64 = 1e-9;
+/// In metres: the direction between cores that are closer than this is mostly rounding.
+pub(super) const TOO_CLOSE_TO_AIM: f64 = 1e-6;
+
+/// Moves a probe to its first contact by Newton's method, starting from what is known: no contact before `from.t`.
+///
+/// `gap_at` takes an offset of the probe and the last normal. The gap is a convex function of the distance travelled,
+/// so no step overshoots, and a gap that is not closing never will.
+#[inline]
+pub(super) fn advance(path: &Path, from: Impact, radius: f64, gap_at: impl Fn(DVec3, DVec3) -> Gap) -> Option<Impact> {
+    let mut impact = from;
+    for _ in 0..MAX_STEPS {
+        let gap = gap_at(path.direction * impact.t, impact.normal);
+        let clearance = gap.distance - radius;
+        impact.point = gap.point;
+        if clearance <= if impact.t == 0.0 { path.near } else { ARRIVED } {
+            let normal = if gap.distance > TOO_CLOSE_TO_AIM { gap.normal } else { impact.normal };
+            return Some(Impact { normal, ..impact });
+        }
+        impact.t = path.reach(impact.t, clearance, gap.normal)?;
+        impact.normal = gap.normal;
+    }
+    Some(impact)
+}
+
+/// An obstacle's core, as a support function, and the radius around it.
+pub(super) struct Rounded<F> {
+    pub(super) support: F,
+    pub(super) radius: f64,
+}
+
+impl<F: Fn(DVec3) -> DVec3> Rounded<F> {
+    fn difference(&self, probe: &Solid<'_>, offset: DVec3) -> impl Fn(DVec3) -> Vertex {
+        move |direction| {
+            let on_obstacle = (self.support)(direction);
+            Vertex { at: on_obstacle - offset - probe.core_support(-direction), on_obstacle }
+        }
+    }
+
+    /// The contact with a probe that is at most `margin` away. The search starts from the normal `guess`.
+    pub(super) fn contact(&self, probe: &Solid<'_>, margin: f64, guess: DVec3) -> Option<Contact> {
+        let (difference, radius) = (self.difference(probe, DVec3::ZERO), probe.radius + self.radius);
+        let (mut gap, simplex) = gjk::distance(&difference, guess, margin + radius);
+        if gap.distance <= TOO_CLOSE_TO_AIM {
+            let inside = epa::penetration(&difference, simplex, gap.point);
+            if gap.normal == DVec3::ZERO || inside.distance >= gap.distance {
+                gap = inside;
+            }
+        }
+        let Gap { distance, normal, point } = gap;
+        let contact = Contact { depth: radius - distance, normal, point: point + normal * self.radius };
+        (-contact.depth <= margin).then_some(contact)
+    }
+
+    pub(super) fn cast(&self, probe: &Solid<'_>, path: &Path, from: Impact) -> Option<Impact> {
+        let radius = probe.radius + self.radius;
+        // No gap wider than the whole path needs measuring.
+        let limit = radius + path.max + path.near;
+        let gap_at = |offset, guess| gjk::distance(&self.difference(probe, offset), guess, limit).0;
+        let impact = advance(path, from, radius, gap_at)?;
+        Some(Impact { point: impact.point + impact.normal * self.radius, ..impact })
+    }
+}
