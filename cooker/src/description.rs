@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DMat3, Vec2, Vec3};
+use hullpack_schema::format::payload::height_field::Lattice;
 use hullpack_schema::{Layer, MassProperties, Material, Motion, Primitive, Transform};
 
 /// Shapes, and the bodies that place them.
@@ -12,6 +13,8 @@ pub struct Description {
     pub(crate) bodies: Vec<BodyDescription>,
     pub(crate) materials: Vec<Material>,
     pub(crate) layers: Vec<Layer>,
+    /// For the meshes that validation has to decompose, because a dynamic body holds them.
+    pub(crate) decomposition: DecompositionSettings,
 }
 
 /// A shape of one [`Description`]. A shape can only refer to earlier ones, so no compound can contain itself.
@@ -97,6 +100,11 @@ impl ShapeDescription {
     pub(crate) fn node(&self) -> &str {
         self.node.as_deref().unwrap_or(&self.name)
     }
+
+    /// The parts of a compound, and nothing for other shapes.
+    pub(crate) fn children(&self) -> &[Child] {
+        if let Geometry::Compound(children) = &self.geometry { children } else { &[] }
+    }
 }
 
 /// A simple stand-in for a shape.
@@ -131,6 +139,36 @@ impl Geometry {
     /// The convex hull of some points, with the default settings.
     pub fn hull(points: impl IntoIterator<Item = impl Into<Vec3>>) -> Self {
         Self::Hull(points.into_iter().map(Into::into).collect(), HullSettings::default())
+    }
+
+    /// How many triangles it has as authored, which is how many a sub-shape id must tell apart.
+    pub(crate) fn triangle_count(&self) -> usize {
+        match self {
+            Self::Mesh(mesh) => mesh.triangles.len(),
+            Self::HeightField(field) => field.triangle_count(),
+            Self::Primitive(_) | Self::Hull(..) | Self::Decomposed(..) | Self::Compound(_) => 0,
+        }
+    }
+
+    /// How many points, triangles or parts it has: a measure of the work and the memory that it takes.
+    pub(crate) fn size(&self) -> usize {
+        match self {
+            Self::Primitive(_) => 1,
+            Self::Hull(points, _) => points.len(),
+            Self::Mesh(mesh) | Self::Decomposed(mesh, _) => mesh.triangles.len(),
+            Self::HeightField(field) => field.triangle_count(),
+            Self::Compound(children) => children.len(),
+        }
+    }
+
+    /// Equal for geometries that share their bulk data, so that it is read once however many shapes hold it.
+    pub(crate) fn address(&self) -> usize {
+        match self {
+            Self::Hull(points, _) => Arc::as_ptr(points).addr(),
+            Self::Mesh(mesh) | Self::Decomposed(mesh, _) => Arc::as_ptr(mesh).addr(),
+            Self::HeightField(field) => Arc::as_ptr(field).addr(),
+            Self::Primitive(_) | Self::Compound(_) => std::ptr::from_ref(self).addr(),
+        }
     }
 }
 
@@ -179,6 +217,13 @@ impl TriangleMesh {
             slots: Vec::new(),
         }
     }
+
+    /// The vertices that triangles use, once each. The indices must be in range.
+    pub(crate) fn used_vertices(&self) -> impl Iterator<Item = Vec3> {
+        let mut used = vec![false; self.vertices.len()];
+        self.triangles.as_flattened().iter().for_each(|&index| used[index as usize] = true);
+        self.vertices.iter().zip(used).filter_map(|(&vertex, used)| used.then_some(vertex))
+    }
 }
 
 /// Heights on a regular grid that is centred on the origin. Cells are split from (-X, -Z) to (+X, +Z).
@@ -199,6 +244,22 @@ impl HeightField {
     /// A height field of one material.
     pub fn new(size: impl Into<Vec2>, columns: usize, heights: impl Into<Vec<f32>>) -> Self {
         Self { size: size.into(), columns, heights: heights.into(), slots: Vec::new() }
+    }
+
+    /// Where its samples stand.
+    pub(crate) fn lattice(&self) -> Lattice {
+        Lattice { samples: [self.columns, self.heights.len().checked_div(self.columns).unwrap_or(0)], size: self.size }
+    }
+
+    /// Two for each cell, holes included.
+    pub(crate) fn triangle_count(&self) -> usize {
+        2 * self.lattice().samples.iter().map(|count| count.saturating_sub(1)).product::<usize>()
+    }
+
+    /// The position of each sample, in the order of `heights`.
+    pub(crate) fn vertices(&self) -> impl Iterator<Item = Vec3> {
+        let (lattice, samples) = (self.lattice(), self.heights.iter().enumerate());
+        samples.map(move |(index, &height)| lattice.vertex([index % self.columns, index / self.columns], |_| height))
     }
 }
 

@@ -1,6 +1,6 @@
 //! What the cooker has to say about its input.
 
-use std::fmt;
+use std::fmt::{self, Write};
 use std::path::PathBuf;
 
 /// How much a [`Diagnostic`] matters.
@@ -13,6 +13,16 @@ pub enum Severity {
     Warning,
     /// The cook stops.
     Error,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
 }
 
 macro_rules! codes {
@@ -124,7 +134,7 @@ impl fmt::Display for Code {
 }
 
 /// One finding: where it is, what it is, and what to do about it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Diagnostic {
     /// How much it matters.
@@ -144,7 +154,7 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    fn new(severity: Severity, code: Code, message: String, help: String) -> Self {
+    pub(crate) fn new(severity: Severity, code: Code, message: String, help: String) -> Self {
         Self { severity, code, file: None, position: None, node: None, message, help }
     }
 
@@ -170,5 +180,35 @@ impl Diagnostic {
 
     pub(crate) fn at_position(self, line: usize, column: usize) -> Self {
         Self { position: Some((line, column)), ..self }
+    }
+}
+
+/// Up to three lines, with control characters escaped: what, where, and what to do.
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}[{}]: {}", self.severity, self.code, Printable(&self.message))?;
+        let position = self.position.map(|(line, column)| format!(":{line}:{column}")).unwrap_or_default();
+        let file = self.file.as_ref().map(|file| format!("{}{position}", file.display()));
+        let place: Vec<_> = file.into_iter().chain(self.node.as_ref().map(|node| format!("`{node}`"))).collect();
+        if !place.is_empty() {
+            write!(f, "\n    in: {}", Printable(place.join(", ")))?;
+        }
+        write!(f, "\n  help: {}", Printable(&self.help))
+    }
+}
+
+/// Shows text from a file without letting it drive the terminal or reorder the line.
+pub(crate) struct Printable<T>(pub(crate) T);
+
+impl<T: fmt::Display> fmt::Display for Printable<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.to_string().chars().try_for_each(|letter| {
+            let reorders = matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+            if letter.is_control() || reorders {
+                write!(f, "{}", letter.escape_default())
+            } else {
+                f.write_char(letter)
+            }
+        })
     }
 }

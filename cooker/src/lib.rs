@@ -1,11 +1,44 @@
 //! Cooks glTF levels and shape descriptions into signed, content-hashed collision packs.
+//!
+//! A [`Cooker`] takes a file, or a [`Description`] built in Rust, and gives a [`CookedPack`]:
+//!
+//! ```
+//! use hullpack_cooker::{BodyDescription, Cooker, Description, Primitive, ShapeDescription, SigningKey, Transform};
+//!
+//! let mut level = Description::new();
+//! let ball = level.add_shape(ShapeDescription::new("ball", Primitive::Sphere { radius: 0.5 }));
+//! level.add_body(BodyDescription::new("Ball", ball, Transform::from_translation([0.0, 2.0, 0.0])));
+//!
+//! let pack = Cooker::new(SigningKey::generate()?).cook(&level)?;
+//! assert_eq!(pack.report().bodies, 1);
+//! let bytes: Vec<u8> = pack.to_bytes(); // or `pack.publish("level.hpk")?`
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod assemble;
+mod cache;
 mod cook;
+mod cooker;
 mod description;
 mod diagnostic;
+mod distinct;
 mod import;
+mod names;
+mod pack;
+mod publish;
+mod report;
+mod signing_key;
+mod validate;
 
+pub use cache::Cache;
+pub use cook::hull::{ConvexHull, HullError, convex_hull};
+pub use cooker::{Cooker, Progress};
 pub use description::*;
 pub use diagnostic::{Code, Diagnostic, Severity};
 pub use glam;
 pub use hullpack_schema::{Combine, Digest, Layer, LayerFilter, Material, Motion, Primitive, PublicKey, Transform};
+pub use import::{ParseUnmarkedError, Unmarked};
+pub use pack::CookedPack;
+pub use publish::Published;
+pub use report::{CookError, Report};
+pub use signing_key::{SigningKey, SigningKeyError};

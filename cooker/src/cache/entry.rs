@@ -1,0 +1,91 @@
+//! The bytes of a cache entry.
+//!
+//! ```text
+//! seal | length of the index | index, in JSON | artifacts
+//! ```
+//!
+//! The seal is the hash of the cook key, the index and the artifacts' hashes. The pack needs those anyway, so
+//! checking an entry reads no byte twice.
+
+use std::io::{self, Read, Write};
+use std::sync::Arc;
+
+use hullpack_schema::Digest;
+use hullpack_schema::format::AlignedBytes;
+
+use crate::cook::{Blob, Product};
+use crate::{Code, Diagnostic, Severity};
+
+const HEAD: u64 = 32 + 8;
+
+/// The length of each artifact, and the findings.
+type Index = (Vec<u64>, Vec<(Severity, Code, String, String)>);
+
+fn seal(key: Digest, index: &[u8], artifacts: &[Arc<Blob>]) -> [u8; 32] {
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(key.as_bytes()).update(index);
+    for artifact in artifacts {
+        hasher.update(artifact.digest.as_bytes());
+    }
+    hasher.finalize().into()
+}
+
+/// Writes an entry, and gives its length.
+pub(super) fn write(mut out: impl Write, key: Digest, Product { artifacts, findings }: &Product) -> io::Result<u64> {
+    let index: Index = (
+        artifacts.iter().map(|artifact| artifact.bytes.len() as u64).collect(),
+        findings.iter().map(|found| (found.severity, found.code, found.message.clone(), found.help.clone())).collect(),
+    );
+    let text = serde_json::to_vec(&index)?;
+    out.write_all(&[&seal(key, &text, artifacts)[..], &(text.len() as u64).to_le_bytes(), &text].concat())?;
+    artifacts.iter().try_for_each(|artifact| out.write_all(&artifact.bytes))?;
+    Ok(HEAD + text.len() as u64 + index.0.iter().sum::<u64>())
+}
+
+/// Reads an entry of `length` bytes, unless it is damaged or belongs to another key.
+pub(super) fn read(mut file: impl Read, length: u64, key: Digest) -> Option<Product> {
+    let mut left = length;
+    let mut take = |count: u64| {
+        left = left.checked_sub(count)?;
+        let mut bytes = AlignedBytes::zeroed(usize::try_from(count).ok()?);
+        file.read_exact(&mut bytes).ok().map(|()| bytes)
+    };
+    let head = take(HEAD)?;
+    let (stored_seal, text_length) = head.split_first_chunk::<32>()?;
+    let text = take(u64::from_le_bytes(text_length.try_into().ok()?))?;
+    let (lengths, findings): Index = serde_json::from_slice(&text).ok()?;
+    let artifact = |length| take(length).map(Blob::new).filter(|blob| blob.try_summary().is_some());
+    let artifacts: Vec<_> = lengths.into_iter().map(artifact).collect::<Option<_>>()?;
+    let findings =
+        findings.into_iter().map(|(severity, code, message, help)| Diagnostic::new(severity, code, message, help));
+    (left == 0 && *stored_seal == seal(key, &text, &artifacts))
+        .then(|| Product { artifacts, findings: findings.collect() })
+}
+
+#[cfg(test)]
+mod tests {
+    use hullpack_schema::Primitive;
+    use hullpack_schema::format::payload::primitive;
+
+    use super::*;
+
+    #[test]
+    fn every_flipped_byte_every_truncation_and_another_key_are_noticed() {
+        let product = Product {
+            artifacts: vec![Blob::new(primitive::write(&Primitive::Sphere { radius: 1.0 }))],
+            findings: vec![Diagnostic::warning(Code::FlatHull, "flat", "thicken it")],
+        };
+        let (key, mut bytes) = (Digest::of(b"key"), Vec::new());
+        assert_eq!(write(&mut bytes, key, &product).unwrap(), bytes.len() as u64);
+        let read = |bytes: &[u8], key| read(bytes, bytes.len() as u64, key);
+
+        let back = read(&bytes, key).unwrap();
+        assert_eq!((back.artifacts[0].digest, back.findings), (product.artifacts[0].digest, product.findings));
+        assert!(read(&bytes, Digest::of(b"other")).is_none());
+        for at in 0..bytes.len() {
+            let mut flipped = bytes.clone();
+            flipped[at] ^= 0x10;
+            assert!(read(&flipped, key).is_none() && read(&bytes[..at], key).is_none(), "byte {at}");
+        }
+    }
+}

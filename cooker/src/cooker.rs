@@ -1,0 +1,181 @@
+//! The pipeline: import, validate, cook, assemble, sign.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use hullpack_schema::format::artifact::PayloadTag;
+use hullpack_schema::format::sections::Section;
+
+use crate::assemble::assemble;
+use crate::cook::{Kitchen, cook_shapes};
+use crate::import::{ImportOptions, import};
+use crate::validate::{check_depth, validate};
+use crate::{Cache, Code, CookError, CookedPack, Description, Diagnostic, Report, Severity, SigningKey, Unmarked};
+
+/// A step forward in a cook, in units that are roughly proportional to time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Progress {
+    /// So much more work was found.
+    Found(u64),
+    /// So much more work is done.
+    Done(u64),
+}
+
+#[derive(Clone)]
+struct Listener(Arc<dyn Fn(Progress) + Send + Sync>);
+
+impl fmt::Debug for Listener {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Listener")
+    }
+}
+
+/// Cooks files and descriptions into signed packs. It works on the current rayon pool, and threads can share one.
+#[derive(Clone, Debug)]
+pub struct Cooker {
+    key: SigningKey,
+    obeys_signer: bool,
+    import: ImportOptions,
+    strict: bool,
+    cache: Option<Cache>,
+    progress: Listener,
+    foreign_payloads: Vec<(String, PayloadTag)>,
+    sections: Vec<Section<'static>>,
+}
+
+impl Cooker {
+    /// A cooker that signs with `key`, and has no cache.
+    pub fn new(key: SigningKey) -> Self {
+        Self {
+            key,
+            obeys_signer: true,
+            import: ImportOptions::default(),
+            strict: false,
+            cache: None,
+            progress: Listener(Arc::new(|_| ())),
+            foreign_payloads: Vec::new(),
+            sections: Vec::new(),
+        }
+    }
+
+    /// Makes warnings errors.
+    #[must_use]
+    pub fn strict(self, strict: bool) -> Self {
+        Self { strict, ..self }
+    }
+
+    /// Reads this configuration instead of the nearest `hullpack.toml` above each input.
+    #[must_use]
+    pub fn with_config(mut self, path: impl Into<PathBuf>) -> Self {
+        self.import.config = Some(path.into());
+        self
+    }
+
+    /// Says what becomes of glTF meshes that have no collision mark, overriding the configuration.
+    #[must_use]
+    pub fn with_unmarked(mut self, unmarked: Unmarked) -> Self {
+        self.import.unmarked = Some(unmarked);
+        self
+    }
+
+    /// Skips the custom properties, physics extensions and names of glTF files. Rules still apply.
+    #[must_use]
+    pub fn ignore_marks(mut self, ignore: bool) -> Self {
+        self.import.ignore_marks = ignore;
+        self
+    }
+
+    /// Reuses the shapes that earlier cooks left in a cache. Packs come out the same, byte for byte.
+    #[must_use]
+    pub fn with_cache(self, cache: Cache) -> Self {
+        Self { cache: Some(cache), ..self }
+    }
+
+    /// Calls `listener`, from any thread, as cooks advance.
+    #[must_use]
+    pub fn with_progress(self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        Self { progress: Listener(Arc::new(listener)), ..self }
+    }
+
+    /// Accepts a key other than the configuration's `signer`, for packs that are only checked.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn for_any_signer(self) -> Self {
+        Self { obeys_signer: false, ..self }
+    }
+
+    /// Tags the payload of the shape with this name as another backend's, to test readers.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_foreign_payload(mut self, shape: &str, backend: &str, version: u64, platform: &str) -> Self {
+        self.foreign_payloads.push((shape.to_owned(), PayloadTag::new(backend, version, platform)));
+        self
+    }
+
+    /// Adds a section to the manifest, to test readers.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_section(mut self, kind: &'static str, version: u32, required: bool, bytes: &'static [u8]) -> Self {
+        self.sections.push(Section { kind, version, required, bytes });
+        self
+    }
+
+    /// Cooks a description.
+    pub fn cook(&self, description: &Description) -> Result<CookedPack, CookError> {
+        self.run(description.clone(), Report::default())
+    }
+
+    /// Cooks a `.gltf`, `.glb` or `.shapes.json` file.
+    pub fn cook_file(&self, path: impl AsRef<Path>) -> Result<CookedPack, CookError> {
+        let mut imported = import(path.as_ref(), &self.import);
+        let key = self.key.public_key();
+        if let Some(signer) = imported.signer.filter(|&signer| self.obeys_signer && signer != key) {
+            imported.diagnostics.push(Diagnostic::error(
+                Code::InvalidKey,
+                format!("the configuration names the signer {signer}, but the key is that of {key}"),
+                "Give the signer's private key with --key or HULLPACK_KEY, or change `signer` in hullpack.toml.",
+            ));
+        }
+        let report = Report {
+            source: Some(path.as_ref().to_owned()),
+            diagnostics: imported.diagnostics,
+            dependencies: imported.dependencies,
+            ..Report::default()
+        };
+        self.run(imported.description, report)
+    }
+
+    /// No stage stops at a fault, so that one run reports them all.
+    fn run(&self, description: Description, mut report: Report) -> Result<CookedPack, CookError> {
+        let (description, world_scales) = validate(description, &mut report.diagnostics);
+        let kitchen = Kitchen::new(self.cache.as_ref(), &*self.progress.0, &self.foreign_payloads);
+        let cooked = cook_shapes(&description.shapes, &world_scales, &kitchen, &mut report.diagnostics);
+        check_depth(&cooked.shapes, &mut report.diagnostics);
+        kitchen.close(&mut report);
+
+        let mut counted = HashSet::new();
+        let distinct = cooked.shapes.iter().filter(|shape| counted.insert(shape.artifact.digest));
+        report.triangles = distinct.map(|shape| shape.triangles).sum();
+        (report.bodies, report.shapes) = (description.bodies.len(), cooked.shapes.len());
+        self.settle(&mut report);
+        if report.with_severity(Severity::Error).next().is_some() {
+            return Err(CookError::new(report));
+        }
+        Ok(CookedPack::sign(assemble(&description, &cooked, &self.sections), &self.key, report))
+    }
+
+    /// Gives each diagnostic its file and its final severity, and drops the repeats that variants of one shape cause.
+    fn settle(&self, report: &mut Report) {
+        let mut seen = HashSet::new();
+        report.diagnostics.retain(|diagnostic| seen.insert(diagnostic.clone()));
+        for diagnostic in &mut report.diagnostics {
+            diagnostic.file = diagnostic.file.take().or_else(|| report.source.clone());
+            if self.strict && diagnostic.severity == Severity::Warning {
+                diagnostic.severity = Severity::Error;
+            }
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! A pack in memory.
+
+use std::fs;
+use std::path::Path;
+
+use hullpack_schema::format::header::HEADER_LENGTH;
+use hullpack_schema::{Digest, PublicKey};
+
+use crate::assemble::Content;
+use crate::publish::publish;
+use crate::{Code, CookError, Diagnostic, Published, Report, SigningKey};
+
+/// A signed pack, ready to be published or loaded.
+#[derive(Clone, Debug)]
+pub struct CookedPack {
+    header: [u8; HEADER_LENGTH],
+    content: Content,
+    id: Digest,
+    signer: PublicKey,
+    report: Report,
+}
+
+impl CookedPack {
+    pub(crate) fn sign(content: Content, key: &SigningKey, report: Report) -> Self {
+        let (header, id) = (key.sign(&content.manifest), Digest::of(&content.manifest));
+        Self { header, content, id, signer: key.public_key(), report }
+    }
+
+    /// The hash of all its collision content, and of nothing else.
+    pub fn id(&self) -> Digest {
+        self.id
+    }
+
+    /// The key that a game must trust to open it.
+    pub fn signer(&self) -> PublicKey {
+        self.signer
+    }
+
+    /// What the cook found and did.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    /// Its length in bytes.
+    pub fn size(&self) -> usize {
+        self.pieces().iter().map(|piece| piece.len()).sum()
+    }
+
+    /// A copy of its bytes, for `Pack::from_bytes`.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.pieces().concat()
+    }
+
+    /// Writes it to a temporary file, syncs that and renames it to `path`, so a game that has the old pack mapped is
+    /// safe. Missing folders are made. A file that already has these bytes is left untouched.
+    pub fn publish(&self, path: impl AsRef<Path>) -> Result<Published, CookError> {
+        let path = path.as_ref();
+        self.spare_sources(path)
+            .and_then(|()| publish(path, &self.pieces()))
+            .map_err(|error| self.report.clone().fail(error))
+    }
+
+    fn spare_sources(&self, path: &Path) -> Result<(), Diagnostic> {
+        let Ok(target) = fs::canonicalize(path) else { return Ok(()) };
+        if self.report.dependencies.iter().any(|source| fs::canonicalize(source).is_ok_and(|source| source == target)) {
+            let message = "the pack would replace a file that it was cooked from";
+            return Err(Diagnostic::error(Code::WriteFailed, message, "Choose another output.").in_file(path));
+        }
+        Ok(())
+    }
+
+    fn pieces(&self) -> Vec<&[u8]> {
+        let blobs = self.content.blobs.iter().map(|blob| &blob.bytes[..]);
+        [&self.header[..], &self.content.manifest].into_iter().chain(blobs).collect()
+    }
+}

@@ -1,0 +1,72 @@
+//! What a cook found and did.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use crate::{Diagnostic, Severity};
+
+/// What one cook found and did, whether or not it gave a pack.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Report {
+    /// The input, unless it was a [`Description`](crate::Description).
+    pub source: Option<PathBuf>,
+    /// Every finding.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Every file that was read, or looked for and not found. The same files give the same pack.
+    pub dependencies: Vec<PathBuf>,
+    /// How many bodies the level has.
+    pub bodies: usize,
+    /// How many named shapes it has, including those that the cooker derived.
+    pub shapes: usize,
+    /// The triangles of its meshes and height fields as authored, counting a repeated shape once.
+    pub triangles: usize,
+    /// How many distinct shapes were cooked.
+    pub cooked: usize,
+    /// How many distinct shapes were taken from the cache.
+    pub reused: usize,
+}
+
+impl Report {
+    /// The diagnostics of one severity.
+    pub fn with_severity(&self, severity: Severity) -> impl Iterator<Item = &Diagnostic> {
+        self.diagnostics.iter().filter(move |diagnostic| diagnostic.severity == severity)
+    }
+
+    /// Adds the error that ends the cook.
+    pub(crate) fn fail(mut self, error: Diagnostic) -> CookError {
+        self.diagnostics.push(error);
+        CookError::new(self)
+    }
+}
+
+/// A cook that gave no pack. It prints as its errors.
+#[derive(Clone)]
+pub struct CookError(Box<Report>);
+
+impl CookError {
+    pub(crate) fn new(report: Report) -> Self {
+        Self(Box::new(report))
+    }
+
+    /// All that was found, of which at least one diagnostic is an error.
+    pub fn report(&self) -> &Report {
+        &self.0
+    }
+}
+
+impl fmt::Display for CookError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let errors: Vec<_> = self.0.with_severity(Severity::Error).map(Diagnostic::to_string).collect();
+        f.write_str(&errors.join("\n"))
+    }
+}
+
+/// As readable as `Display`, since this is what `unwrap` and a failing `main` show.
+impl fmt::Debug for CookError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for CookError {}

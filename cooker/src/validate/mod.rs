@@ -1,0 +1,31 @@
+//! Turns any [`Description`] into one that can be cooked and that the runtime accepts.
+//!
+//! No fault stops it: what is faulty is reported and emptied or left out, so that later stages find theirs too. Shapes
+//! refer only to earlier ones, so each pass is a loop over the list, however many leaves the compounds unfold to.
+
+mod bake;
+mod depth;
+mod geometry;
+mod placement;
+mod reach;
+mod values;
+mod variants;
+
+use glam::DVec3;
+
+pub(crate) use self::depth::check_depth;
+use crate::{Code, Description, Diagnostic, Severity};
+
+/// Gives a description with no shear, no illegal scale and no dynamic mesh, and the world scale of each of its shapes.
+pub(crate) fn validate(mut description: Description, diagnostics: &mut Vec<Diagnostic>) -> (Description, Vec<DVec3>) {
+    let bounds = values::check(&mut description, diagnostics);
+    let mut variants = variants::legalise(&mut description, &bounds, diagnostics);
+    let world_scales = reach::check(&mut description, &mut variants, diagnostics);
+
+    if description.bodies.is_empty() && diagnostics.iter().all(|found| found.severity < Severity::Error) {
+        let help =
+            "Place a shape with a body, or check the collision marks. Shapes alone can still be spawned by name.";
+        diagnostics.push(Diagnostic::warning(Code::NoBodies, "the pack has no bodies", help));
+    }
+    (description, world_scales)
+}
