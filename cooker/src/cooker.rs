@@ -94,6 +94,10 @@ impl Cooker {
         Self { cache: Some(cache), ..self }
     }
 
+    pub(crate) fn with_cache_if_none(self, cache: Cache) -> Self {
+        Self { cache: self.cache.or(Some(cache)), ..self }
+    }
+
     /// Calls `listener`, from any thread, as cooks advance.
     #[must_use]
     pub fn with_progress(self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
@@ -101,9 +105,8 @@ impl Cooker {
     }
 
     /// Accepts a key other than the configuration's `signer`, for packs that are only checked.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn for_any_signer(self) -> Self {
+    #[cfg(feature = "cli")]
+    pub(crate) fn for_any_signer(self) -> Self {
         Self { obeys_signer: false, ..self }
     }
 
@@ -140,10 +143,9 @@ impl Cooker {
             ));
         }
         let report = Report {
-            source: Some(path.as_ref().to_owned()),
             diagnostics: imported.diagnostics,
             dependencies: imported.dependencies,
-            ..Report::default()
+            ..Report::of(path.as_ref())
         };
         self.run(imported.description, report)
     }

@@ -144,7 +144,7 @@ pub struct Diagnostic {
     /// The file to mend. Stages that know no files leave it to the pipeline, which fills in the input.
     pub file: Option<PathBuf>,
     /// The line and column in a text file, from 1.
-    pub position: Option<(usize, usize)>,
+    pub position: Option<(u32, u32)>,
     /// The node's path, or the shape's name.
     pub node: Option<String>,
     /// What was found.
@@ -179,7 +179,8 @@ impl Diagnostic {
     }
 
     pub(crate) fn at_position(self, line: usize, column: usize) -> Self {
-        Self { position: Some((line, column)), ..self }
+        let narrow = |count| u32::try_from(count).unwrap_or(u32::MAX);
+        Self { position: Some((narrow(line), narrow(column))), ..self }
     }
 }
 

@@ -16,7 +16,12 @@
 //! ```
 
 mod assemble;
+mod batch;
+mod build_script;
 mod cache;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod cook;
 mod cooker;
 mod description;
@@ -29,7 +34,9 @@ mod publish;
 mod report;
 mod signing_key;
 mod validate;
+mod watch;
 
+pub use batch::{Batch, Outcome, PackSummary};
 pub use cache::Cache;
 pub use cook::hull::{ConvexHull, HullError, convex_hull};
 pub use cooker::{Cooker, Progress};
@@ -37,8 +44,9 @@ pub use description::*;
 pub use diagnostic::{Code, Diagnostic, Severity};
 pub use glam;
 pub use hullpack_schema::{Combine, Digest, Layer, LayerFilter, Material, Motion, Primitive, PublicKey, Transform};
-pub use import::{ParseUnmarkedError, Unmarked};
+pub use import::{ParseUnmarkedError, Unmarked, shapes_json_schema};
 pub use pack::CookedPack;
 pub use publish::Published;
 pub use report::{CookError, Report};
 pub use signing_key::{SigningKey, SigningKeyError};
+pub use watch::{Stopper, Watcher};

@@ -1,7 +1,7 @@
 //! What a cook found and did.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::{Diagnostic, Severity};
 
@@ -28,6 +28,11 @@ pub struct Report {
 }
 
 impl Report {
+    /// Of an input that has not been read.
+    pub(crate) fn of(source: &Path) -> Self {
+        Self { source: Some(source.to_owned()), ..Self::default() }
+    }
+
     /// The diagnostics of one severity.
     pub fn with_severity(&self, severity: Severity) -> impl Iterator<Item = &Diagnostic> {
         self.diagnostics.iter().filter(move |diagnostic| diagnostic.severity == severity)

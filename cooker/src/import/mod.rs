@@ -1,5 +1,6 @@
 //! Turns source files into a [`Description`]. No file format is known outside this module.
 
+mod shapes_json;
 mod suggest;
 mod unmarked;
 
@@ -7,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use hullpack_schema::PublicKey;
 
+pub use self::shapes_json::shapes_json_schema;
 pub(crate) use self::suggest::nearest;
 pub use self::unmarked::{ParseUnmarkedError, Unmarked};
 use crate::{Code, Description, Diagnostic};

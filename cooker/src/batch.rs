@@ -1,0 +1,224 @@
+//! Many inputs in one run: finding them, naming their packs, and what came of each.
+
+use std::collections::HashMap;
+use std::path::{self, Path, PathBuf};
+use std::time::{Duration, Instant};
+use std::{fs, io};
+
+use hullpack_schema::{Digest, PublicKey};
+use rayon::prelude::*;
+
+use crate::{Code, CookError, CookedPack, Cooker, Diagnostic, Published, Report};
+
+const SOURCE_ENDINGS: [&str; 3] = [".shapes.json", ".gltf", ".glb"];
+
+/// Files and folders to cook, and where their packs go.
+#[derive(Clone, Debug)]
+pub struct Batch {
+    inputs: Vec<PathBuf>,
+    output: Output,
+}
+
+#[derive(Clone, Debug)]
+enum Output {
+    Beside,
+    Pack(PathBuf),
+    Folder(PathBuf),
+}
+
+/// One input, and the path of its pack or the reason why it can have none.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Job {
+    pub(crate) source: PathBuf,
+    pub(crate) pack: Result<PathBuf, Diagnostic>,
+}
+
+/// What a batch holds at one moment.
+#[derive(Default)]
+pub(crate) struct Listing {
+    pub(crate) jobs: Vec<Job>,
+    /// The folders that were searched.
+    pub(crate) folders: Vec<PathBuf>,
+}
+
+/// What came of one input.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// What was found and done.
+    pub report: Report,
+    /// The pack, unless the report has an error.
+    pub pack: Option<PackSummary>,
+    /// How long it took.
+    pub duration: Duration,
+}
+
+/// A pack that was cooked, without its bytes.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PackSummary {
+    /// Where it belongs.
+    pub path: PathBuf,
+    /// Whether that file had to be written; `None` if the input was only checked.
+    pub published: Option<Published>,
+    /// Its id.
+    pub id: Digest,
+    /// Who signed it.
+    pub signer: PublicKey,
+    /// Its length in bytes.
+    pub size: usize,
+}
+
+impl Batch {
+    /// Files, and folders that are searched at any depth for `.gltf`, `.glb` and `.shapes.json` files that are not
+    /// hidden. Each pack goes beside its input.
+    pub fn new(inputs: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self { inputs: inputs.into_iter().map(Into::into).collect(), output: Output::Beside }
+    }
+
+    /// Puts the packs in a folder, which repeats the layout of input folders. For a single input file, `path` is the
+    /// pack itself, unless it is a folder already or ends in a separator.
+    #[must_use]
+    pub fn with_output(self, path: impl Into<PathBuf>) -> Self {
+        let path = path.into();
+        let is_folder = |path: &Path| path.is_dir() || path.to_string_lossy().ends_with(path::is_separator);
+        let is_single = matches!(&self.inputs[..], [input] if !is_folder(input));
+        Self { output: if is_single && !is_folder(&path) { Output::Pack(path) } else { Output::Folder(path) }, ..self }
+    }
+
+    /// Cooks every input in parallel and publishes the packs. The outcomes are in the order of the inputs.
+    pub fn cook(&self, cooker: &Cooker) -> Vec<Outcome> {
+        self.list().jobs.par_iter().map(|job| job.cook(cooker).publish()).collect()
+    }
+
+    /// The same, but writes no pack.
+    pub fn check(&self, cooker: &Cooker) -> Vec<Outcome> {
+        self.list().jobs.par_iter().map(|job| job.cook(cooker).discard()).collect()
+    }
+
+    pub(crate) fn list(&self) -> Listing {
+        let mut listing = Listing::default();
+        for input in &self.inputs {
+            if input.is_dir() {
+                self.search(input, &mut listing);
+            } else {
+                listing.jobs.push(self.job(input.clone(), Path::new(input.file_name().unwrap_or_default())));
+            }
+        }
+        refuse_shared_packs(&mut listing.jobs);
+        listing
+    }
+
+    fn search(&self, root: &Path, listing: &mut Listing) {
+        let first = listing.jobs.len();
+        let unreadable = |folder: &Path, message: String| {
+            let fault = Diagnostic::error(Code::UnreadableFile, message, "Check the path and its permissions.");
+            Job { source: folder.to_owned(), pack: Err(fault.in_file(folder)) }
+        };
+        let mut pending = vec![root.to_owned()];
+        while let Some(folder) = pending.pop() {
+            let entries = fs::read_dir(&folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+            let entries = entries.unwrap_or_else(|error| {
+                listing.jobs.push(unreadable(&folder, format!("cannot list the folder: {error}")));
+                Vec::new()
+            });
+            for entry in entries.iter().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")) {
+                // Links to folders are not followed, since they can loop.
+                let path = entry.path();
+                if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                    pending.push(path);
+                } else if is_source(&path) {
+                    listing.jobs.push(self.job(path.clone(), path.strip_prefix(root).unwrap_or(&path)));
+                }
+            }
+            listing.folders.push(folder);
+        }
+        listing.jobs[first..].sort_by(|a, b| a.source.cmp(&b.source));
+        if listing.jobs.len() == first {
+            listing.jobs.push(unreadable(root, "the folder holds no .gltf, .glb or .shapes.json file".into()));
+        }
+    }
+
+    fn job(&self, source: PathBuf, relative: &Path) -> Job {
+        let pack = match &self.output {
+            Output::Beside => pack_name(&source),
+            Output::Pack(path) => path.clone(),
+            Output::Folder(folder) => folder.join(pack_name(relative)),
+        };
+        Job { source, pack: Ok(pack) }
+    }
+}
+
+fn ends_with(path: &Path, ending: &str) -> bool {
+    let name = path.as_os_str().as_encoded_bytes();
+    name[name.len().saturating_sub(ending.len())..].eq_ignore_ascii_case(ending.as_bytes())
+}
+
+/// Whether a folder's search takes a file of this name.
+pub(crate) fn is_source(path: &Path) -> bool {
+    SOURCE_ENDINGS.iter().any(|ending| ends_with(path, ending))
+}
+
+/// `level.hpk` for `level.glb` and for `level.shapes.json`.
+pub(crate) fn pack_name(source: &Path) -> PathBuf {
+    if ends_with(source, SOURCE_ENDINGS[0]) { source.with_extension("") } else { source.to_owned() }
+        .with_extension("hpk")
+}
+
+/// Drops an input that is named twice, and fails one whose pack an earlier input has claimed.
+fn refuse_shared_packs(jobs: &mut Vec<Job>) {
+    let mut owners: HashMap<PathBuf, PathBuf> = HashMap::new();
+    let absolute = |path: &Path| path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    jobs.retain_mut(|job| {
+        let Ok(pack) = &job.pack else { return true };
+        let Some(owner) = owners.get(&absolute(pack)) else {
+            owners.insert(absolute(pack), job.source.clone());
+            return true;
+        };
+        let message = format!("{} is already the pack of {}", pack.display(), owner.display());
+        let help = "Rename one of the inputs, or cook them to different folders.";
+        job.pack = Err(Diagnostic::error(Code::WriteFailed, message, help).in_file(&job.source));
+        absolute(owner) != absolute(&job.source)
+    });
+}
+
+/// A job that has been cooked, and not yet published.
+pub(crate) struct Attempt {
+    result: Result<(CookedPack, PathBuf), CookError>,
+    started: Instant,
+}
+
+impl Job {
+    pub(crate) fn cook(&self, cooker: &Cooker) -> Attempt {
+        let started = Instant::now();
+        let result = match &self.pack {
+            Ok(path) => cooker.cook_file(&self.source).map(|pack| (pack, path.clone())),
+            Err(fault) => Err(Report::of(&self.source).fail(fault.clone())),
+        };
+        Attempt { result, started }
+    }
+}
+
+impl Attempt {
+    pub(crate) fn report(&self) -> &Report {
+        self.result.as_ref().map_or_else(CookError::report, |(pack, _)| pack.report())
+    }
+
+    pub(crate) fn publish(self) -> Outcome {
+        self.finish(|pack, path| pack.publish(path).map(Some))
+    }
+
+    fn discard(self) -> Outcome {
+        self.finish(|_, _| Ok(None))
+    }
+
+    fn finish(self, write: impl FnOnce(&CookedPack, &Path) -> Result<Option<Published>, CookError>) -> Outcome {
+        let summarise = |(pack, path): (CookedPack, PathBuf)| {
+            let published = write(&pack, &path)?;
+            let summary = PackSummary { path, published, id: pack.id(), signer: pack.signer(), size: pack.size() };
+            Ok((pack.report().clone(), Some(summary)))
+        };
+        let (report, pack) = self.result.and_then(summarise).unwrap_or_else(|error| (error.report().clone(), None));
+        Outcome { report, pack, duration: self.started.elapsed() }
+    }
+}

@@ -1,0 +1,76 @@
+//! Choosing the cook cache, and the `cache` command.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use indicatif::HumanBytes;
+
+use super::Failure;
+use crate::Cache;
+
+/// The options with which a cook chooses its cache.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Cache")]
+pub(super) struct Options {
+    /// Keep cooked shapes in this folder [default: hullpack/shapes in your cache folder]
+    #[arg(long, value_name = "FOLDER")]
+    cache: Option<PathBuf>,
+    /// Cook every shape, and keep none
+    #[arg(long, conflicts_with_all = ["cache", "cache_limit"])]
+    no_cache: bool,
+    /// The size that the cache keeps to, such as 500M or 8G [default: 2G]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    cache_limit: Option<u64>,
+}
+
+impl Options {
+    pub(super) fn cache(&self) -> Option<Cache> {
+        let cache = choose(self.cache.clone()).filter(|_| !self.no_cache)?;
+        Some(cache.with_limit(self.cache_limit.unwrap_or(Cache::DEFAULT_LIMIT)))
+    }
+}
+
+fn choose(folder: Option<PathBuf>) -> Option<Cache> {
+    folder.map(Cache::new).or_else(Cache::of_user)
+}
+
+fn parse_size(text: &str) -> Result<u64, &'static str> {
+    let text = text.trim().to_ascii_lowercase();
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let power = ["", "k", "m", "g", "t"].iter().position(|&prefix| prefix == unit.trim_end_matches(['b', 'i']));
+    match (number.trim().parse::<f64>(), power) {
+        (Ok(number), Some(power)) if number >= 0.0 => Ok((number * (1_u64 << (10 * power)) as f64) as u64),
+        _ => Err("expected bytes, or a number followed by K, M, G or T"),
+    }
+}
+
+#[derive(clap::Args)]
+#[group(id = "cache-command")]
+#[command(after_help = "Examples:\n  hullpack cache\n  hullpack cache --clear --cache build/shapes")]
+pub(super) struct Arguments {
+    /// The cache's folder [default: hullpack/shapes in your cache folder]
+    #[arg(long, value_name = "FOLDER")]
+    cache: Option<PathBuf>,
+    /// Remove every cooked shape; other files in the folder stay
+    #[arg(long)]
+    clear: bool,
+}
+
+impl Arguments {
+    pub(super) fn run(self) -> Result<(), Failure> {
+        let cache =
+            choose(self.cache).ok_or(Failure::Usage("you have no cache folder; name one with --cache".into()))?;
+        let cleared = if self.clear { cache.clear() } else { Ok(()) };
+        let size = cleared.and_then(|()| cache.size()).map_err(|error| Failure::in_file(cache.folder(), error))?;
+        Ok(writeln!(io::stdout(), "{} in {}", HumanBytes(size), cache.folder().display())?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn sizes_are_read_as_people_write_them() {
+        let sizes = ["4096", "4k", "1.5 GiB", "500MB", "lots", "-1G"].map(|text| super::parse_size(text).ok());
+        assert_eq!(sizes, [Some(4096), Some(4096), Some(3 << 29), Some(500 << 20), None, None]);
+    }
+}

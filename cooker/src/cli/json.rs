@@ -1,0 +1,66 @@
+//! The lines that `--json` prints. Scripts rely on these names, so they are kept apart from the library's types.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::{Code, Diagnostic, Outcome, Published, Severity};
+
+#[derive(Serialize)]
+struct Line<'a> {
+    source: Option<Cow<'a, str>>,
+    pack: Option<Cow<'a, str>>,
+    id: Option<String>,
+    signer: Option<String>,
+    written: bool,
+    bytes: Option<usize>,
+    bodies: usize,
+    triangles: usize,
+    shapes: Shapes,
+    seconds: f64,
+    diagnostics: Vec<Finding<'a>>,
+}
+
+#[derive(Serialize)]
+struct Shapes {
+    cooked: usize,
+    reused: usize,
+}
+
+#[derive(Serialize)]
+struct Finding<'a> {
+    severity: Severity,
+    code: Code,
+    file: Option<Cow<'a, str>>,
+    line: Option<u32>,
+    column: Option<u32>,
+    node: Option<&'a str>,
+    message: &'a str,
+    help: &'a str,
+}
+
+fn finding(Diagnostic { severity, code, file, position, node, message, help }: &Diagnostic) -> Finding<'_> {
+    let (file, (line, column)) = (file.as_deref().map(Path::to_string_lossy), position.unzip());
+    Finding { severity: *severity, code: *code, file, line, column, node: node.as_deref(), message, help }
+}
+
+/// Prints the line for one attempt at one input.
+pub(super) fn print(Outcome { report, pack, duration }: &Outcome) -> io::Result<()> {
+    let published = pack.as_ref().filter(|pack| pack.published.is_some());
+    let line = Line {
+        source: report.source.as_deref().map(Path::to_string_lossy),
+        pack: published.map(|pack| pack.path.to_string_lossy()),
+        id: pack.as_ref().map(|pack| pack.id.to_string()),
+        signer: published.map(|pack| pack.signer.to_string()),
+        written: published.is_some_and(|pack| pack.published == Some(Published::Written)),
+        bytes: pack.as_ref().map(|pack| pack.size),
+        bodies: report.bodies,
+        triangles: report.triangles,
+        shapes: Shapes { cooked: report.cooked, reused: report.reused },
+        seconds: duration.as_micros() as f64 / 1e6,
+        diagnostics: report.diagnostics.iter().map(finding).collect(),
+    };
+    io::stdout().write_all((serde_json::to_string(&line)? + "\n").as_bytes())
+}

@@ -1,0 +1,118 @@
+//! Finding the signing key, and the `keygen` and `sign` commands.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use hullpack_schema::format::AlignedBytes;
+use hullpack_schema::format::header::{HEADER_LENGTH, Header};
+use hullpack_schema::format::manifest::Manifest;
+
+use super::Failure;
+use crate::publish::publish;
+use crate::{Code, Diagnostic, Digest, PublicKey, SigningKey, SigningKeyError};
+
+const VARIABLE: &str = "HULLPACK_KEY";
+
+/// The key in `file`, else the one in the environment, if either was given.
+pub(super) fn given(file: Option<&Path>) -> Result<Option<SigningKey>, Diagnostic> {
+    if let Some(file) = file {
+        let help = "Name a private key that `hullpack keygen` or `openssl genpkey -algorithm ed25519` made.";
+        let fault = |error| Diagnostic::error(Code::InvalidKey, format!("cannot use the key: {error}"), help);
+        return SigningKey::read(file).map(Some).map_err(|error| fault(error).in_file(file));
+    }
+    let Some(text) = env::var_os(VARIABLE) else { return Ok(None) };
+    SigningKey::from_pem(&text.to_string_lossy()).map(Some).map_err(|error| {
+        let help = match error {
+            SigningKeyError::Empty => "Check that this job can read the secret. To use the development key, unset it.",
+            _ => "Set it to the text of the private key. A path goes with --key.",
+        };
+        Diagnostic::error(Code::InvalidKey, format!("cannot use {VARIABLE}: {error}"), help)
+    })
+}
+
+/// The development key, and the note that says so.
+pub(super) fn development() -> Result<(SigningKey, Diagnostic), Diagnostic> {
+    let help = "For packs that you ship, make a key with `hullpack keygen`, and give it with --key or HULLPACK_KEY.";
+    let (key, path) = SigningKey::development()
+        .map_err(|error| Diagnostic::error(Code::InvalidKey, format!("cannot use a development key: {error}"), help))?;
+    let message = format!("signed with your development key; a game trusts it by {}.pub", path.display());
+    Ok((key, Diagnostic::note(Code::DevelopmentKey, message, help).in_file(path)))
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  hullpack keygen studio.key    Writes studio.key and studio.key.pub")]
+pub(super) struct Keygen {
+    /// Where the private key goes. The public key goes beside it as FILE.pub; neither is ever overwritten
+    file: PathBuf,
+}
+
+impl Keygen {
+    pub(super) fn run(self) -> Result<(), Failure> {
+        let made = SigningKey::generate().and_then(|key| Ok((key.save(&self.file)?, key.public_key())));
+        let (public_path, signer) = made.map_err(|error| match error {
+            SigningKeyError::Io(error) if error.kind() == io::ErrorKind::AlreadyExists => Failure::in_file(
+                &self.file,
+                "it or its .pub already exists, and keys are never overwritten; choose another name",
+            ),
+            error => Failure::in_file(&self.file, error),
+        })?;
+        let (private, public) = (self.file.display(), public_path.display());
+        Ok(writeln!(io::stdout(), "private  {private} (keep it secret)\npublic   {public}\nsigner   {signer}")?)
+    }
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  hullpack sign level.hpk --key release.key --trust build.key.pub")]
+pub(super) struct Sign {
+    /// The pack, which is checked in full and then replaced
+    pack: PathBuf,
+    /// The private key to sign with [default: the PEM in HULLPACK_KEY]
+    #[arg(long, value_name = "FILE")]
+    key: Option<PathBuf>,
+    /// Refuse unless one of these public keys signed the pack
+    #[arg(long, value_name = "FILE.pub")]
+    trust: Vec<PathBuf>,
+}
+
+impl Sign {
+    pub(super) fn run(self) -> Result<(), Failure> {
+        let missing = || Failure::Usage(format!("give the key to sign with, by --key or {VARIABLE}"));
+        let key = given(self.key.as_deref())?.ok_or_else(missing)?;
+        let trusted: Vec<_> = self.trust.iter().map(|file| read_public_key(file)).collect::<Result<_, _>>()?;
+
+        let pack = read_aligned(&self.pack).map_err(|error| Failure::in_file(&self.pack, error))?;
+        let header = Header::read(&pack).map_err(|error| Failure::in_file(&self.pack, error))?;
+        if !trusted.is_empty() && !trusted.contains(&header.signer) {
+            return Err(Failure::in_file(&self.pack, format_args!("its signer {} is not trusted", header.signer)));
+        }
+        let manifest = intact_manifest(&header, &pack).map_err(|error| Failure::in_file(&self.pack, error))?;
+        publish(&self.pack, &[&key.sign(manifest), &pack[HEADER_LENGTH..]])?;
+        let (path, id, signer) = (self.pack.display(), header.id, key.public_key());
+        Ok(writeln!(io::stdout(), "{path}\n  id      {id}\n  signer  {signer}")?)
+    }
+}
+
+/// Reads a `.pub` file.
+pub(super) fn read_public_key(file: &Path) -> Result<PublicKey, Failure> {
+    let bytes = fs::read(file).map_err(|error| Failure::in_file(file, error))?;
+    String::from_utf8_lossy(&bytes).parse().map_err(|error| Failure::in_file(file, error))
+}
+
+fn read_aligned(path: &Path) -> io::Result<AlignedBytes> {
+    let mut file = fs::File::open(path)?;
+    let mut bytes = AlignedBytes::zeroed(usize::try_from(file.metadata()?.len()).map_err(io::Error::other)?);
+    io::Read::read_exact(&mut file, &mut bytes).map(|()| bytes)
+}
+
+/// The manifest, if every byte of the pack is as it was signed. A new signature must not vouch for damage.
+fn intact_manifest<'a>(header: &Header, pack: &'a [u8]) -> Result<&'a [u8], Box<dyn std::error::Error>> {
+    let bytes = header.manifest(pack)?;
+    let (manifest, first_blob) = (Manifest::read(bytes)?, HEADER_LENGTH + bytes.len());
+    manifest.check(first_blob, pack.len())?;
+    let is_intact = |(hash, range): (Digest, std::ops::Range<usize>)| Digest::of(&pack[first_blob..][range]) == hash;
+    if (0..manifest.blob_count()).map(|index| manifest.blob(index)).all(is_intact) {
+        return Ok(bytes);
+    }
+    Err("the pack is damaged: some bytes do not have their signed hash; copy it again".into())
+}

@@ -1,0 +1,142 @@
+//! Text for people.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::time::Duration;
+
+use clap::builder::styling::{AnsiColor, Style};
+use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use crate::diagnostic::Printable;
+use crate::{Diagnostic, Outcome, Progress, Published, Severity};
+
+/// How many notes of one code are shown for an input. Warnings and errors are all shown.
+const NOTES_SHOWN: usize = 5;
+/// A cook that is shorter than this shows no progress bar.
+const LONG_COOK: Duration = Duration::from_millis(400);
+
+/// Writes a line to standard error. If that is closed, there is nobody left to tell.
+pub(super) fn say(line: impl Display) {
+    let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+}
+
+fn style(severity: Severity) -> Style {
+    if !io::stderr().is_terminal() || std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) {
+        return Style::new();
+    }
+    let color = match severity {
+        Severity::Note => AnsiColor::Cyan,
+        Severity::Warning => AnsiColor::Yellow,
+        Severity::Error => AnsiColor::Red,
+    };
+    color.on_default().bold()
+}
+
+pub(super) fn error(reason: &str) {
+    let style = style(Severity::Error);
+    say(format_args!("{style}error{style:#}: {}", Printable(reason)));
+}
+
+pub(super) fn diagnostic(diagnostic: &Diagnostic) {
+    let (style, text) = (style(diagnostic.severity), diagnostic.to_string());
+    let (label, rest) = text.split_once(':').unwrap_or_default();
+    say(format_args!("{style}{label}{style:#}:{rest}"));
+}
+
+/// `1 body`, `1,200 bodies`.
+pub(super) fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{} {}", HumanCount(count as u64), if count == 1 { one } else { many })
+}
+
+/// Shows the diagnostics of one input, with the gravest last, where the eye lands.
+pub(super) fn diagnostics(all: &[Diagnostic]) {
+    let mut sorted: Vec<_> = all.iter().collect();
+    sorted.sort_by_key(|found| found.severity);
+    let (mut seen, mut hidden) = (HashMap::new(), 0);
+    for found in sorted {
+        let repeats = seen.entry(found.code).and_modify(|repeats| *repeats += 1).or_insert(0);
+        if found.severity == Severity::Note && *repeats >= NOTES_SHOWN {
+            hidden += 1;
+        } else {
+            diagnostic(found);
+        }
+    }
+    if hidden > 0 {
+        say(format_args!("{} not shown; --json lists all", counted(hidden, "similar note", "similar notes")));
+    }
+}
+
+/// The closing summary of one input: a result on standard output, or a refusal on standard error.
+pub(super) fn summary(Outcome { report, pack, duration }: &Outcome) -> io::Result<()> {
+    let source = Printable(report.source.as_deref().unwrap_or("".as_ref()).display());
+    let Some(pack) = pack else {
+        let errors = counted(report.with_severity(Severity::Error).count(), "error", "errors");
+        say(format_args!("{source}: {errors}; no pack was written"));
+        return Ok(());
+    };
+    let mut out = io::stdout().lock();
+    match pack.published {
+        None => write!(out, "{source} is fit to cook"),
+        Some(Published::Written) => write!(out, "{source} -> {}", Printable(pack.path.display())),
+        Some(Published::Unchanged) => write!(out, "{source} -> {} (unchanged)", Printable(pack.path.display())),
+    }?;
+    match report.with_severity(Severity::Warning).count() {
+        0 => writeln!(out),
+        warnings => writeln!(out, ", with {}", counted(warnings, "warning", "warnings")),
+    }?;
+    writeln!(
+        out,
+        "  {} ({} cooked, {} reused), {}, {}, {}, {:.2} s",
+        counted(report.shapes, "shape", "shapes"),
+        report.cooked,
+        report.reused,
+        counted(report.bodies, "body", "bodies"),
+        counted(report.triangles, "triangle", "triangles"),
+        HumanBytes(pack.size as u64),
+        duration.as_secs_f64(),
+    )?;
+    writeln!(out, "  id      {}", pack.id)?;
+    if pack.published.is_some() { writeln!(out, "  signer  {}", pack.signer) } else { Ok(()) }
+}
+
+/// A progress bar that appears once a cook has proved long, if standard error is a terminal.
+#[derive(Clone)]
+pub(super) struct Bar(ProgressBar);
+
+impl Bar {
+    pub(super) fn new() -> Self {
+        let style = ProgressStyle::with_template("cooking {wide_bar} {percent:>3}% {elapsed}");
+        Self(
+            ProgressBar::with_draw_target(Some(1), ProgressDrawTarget::hidden())
+                .with_style(style.expect("a valid template")),
+        )
+    }
+
+    pub(super) fn advance(&self, progress: Progress) {
+        match progress {
+            Progress::Found(work) => self.0.inc_length(work),
+            Progress::Done(work) => self.0.inc(work),
+        }
+    }
+
+    /// Shows the bar while `work` runs.
+    pub(super) fn during<T>(&self, work: impl FnOnce() -> T) -> T {
+        if !io::stderr().is_terminal() {
+            return work();
+        }
+        let (working, done) = std::sync::mpsc::channel::<()>();
+        std::thread::scope(|scope| {
+            scope.spawn(move || {
+                if done.recv_timeout(LONG_COOK) == Err(std::sync::mpsc::RecvTimeoutError::Timeout) {
+                    self.0.set_draw_target(ProgressDrawTarget::stderr());
+                    self.0.enable_steady_tick(Duration::from_millis(100));
+                    let _ = done.recv();
+                    self.0.finish_and_clear();
+                }
+            });
+            let _working = working;
+            work()
+        })
+    }
+}

@@ -1,0 +1,111 @@
+//! From the keys of a file to the values of a description. Whether the numbers make sense is for validation to say.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::syntax::{self, Kind};
+use crate::{
+    BodyDescription, Code, DecompositionSettings, Diagnostic, Fallback, Geometry, HeightField, HullSettings, Motion,
+    Primitive, ShapeDescription, ShapeId, TriangleMesh,
+};
+
+/// A shape, and the children that are still to be put into it.
+pub(super) fn shape(
+    name: &str,
+    mut written: syntax::Shape,
+    hull: HullSettings,
+) -> Result<(ShapeDescription, Vec<syntax::Child>), Diagnostic> {
+    let [(_, mut kind)] = written.take_kinds().try_into().map_err(|kinds: Vec<(&str, Kind)>| {
+        let keys: Vec<_> = kinds.iter().map(|&(key, _)| key).collect();
+        let found = if keys.is_empty() { "no kind".into() } else { format!("the kinds `{}`", keys.join("` and `")) };
+        let help = format!("Give it exactly one of `{}`.", syntax::Shape::KINDS.join("`, `"));
+        Diagnostic::error(Code::InvalidShapesFile, format!("the shape has {found}"), help)
+    })?;
+    let (several, children) = match &mut kind {
+        Kind::Mesh(syntax::Mesh { materials, .. }) | Kind::HeightField(syntax::HeightField { materials, .. }) => {
+            (materials.take(), Vec::new())
+        }
+        Kind::Compound(compound) => (None, std::mem::take(&mut compound.children)),
+        _ => (None, Vec::new()),
+    };
+    if several.is_some() && written.material.is_some() {
+        let message = "the shape has both `material` and `materials`";
+        return Err(Diagnostic::error(Code::InvalidShapesFile, message, "Remove one of them."));
+    }
+
+    let mut shape = ShapeDescription::new(name, geometry(kind, hull)?);
+    shape.materials = several.into_iter().flatten().chain(written.material).map(Some).collect();
+    shape.density = written.density.unwrap_or(shape.density);
+    shape.center_of_mass_offset = written.center_of_mass_offset.unwrap_or_default().into();
+    shape.user_data = written.user_data.unwrap_or_default();
+    shape.fallback = written.fallback.map(|fallback| match fallback {
+        syntax::Fallback::Box => Fallback::Box,
+        syntax::Fallback::Hull => Fallback::Hull,
+    });
+    Ok((shape, children))
+}
+
+fn geometry(kind: Kind, hull: HullSettings) -> Result<Geometry, Diagnostic> {
+    Ok(match kind {
+        Kind::Empty(_) => Primitive::Empty.into(),
+        Kind::Sphere(syntax::Sphere { radius }) => Primitive::Sphere { radius }.into(),
+        Kind::Cuboid(syntax::Cuboid { half_extents }) => Primitive::Box { half_extents: half_extents.into() }.into(),
+        Kind::Capsule(syntax::Capsule { radius, half_height }) => Primitive::Capsule { radius, half_height }.into(),
+        Kind::Cylinder(syntax::Cylinder { radius, half_height }) => Primitive::Cylinder { radius, half_height }.into(),
+        Kind::TaperedCapsule(syntax::TaperedCapsule { top_radius, bottom_radius, half_height }) => {
+            Primitive::TaperedCapsule { top_radius, bottom_radius, half_height }.into()
+        }
+        Kind::TaperedCylinder(syntax::TaperedCylinder { top_radius, bottom_radius, half_height }) => {
+            Primitive::TaperedCylinder { top_radius, bottom_radius, half_height }.into()
+        }
+        Kind::Triangle(syntax::Triangle { points }) => Primitive::Triangle { points: points.map(Vec3::from) }.into(),
+        Kind::Plane(syntax::Plane { normal }) => Primitive::Plane { normal: normal.into() }.into(),
+        Kind::Hull(syntax::Hull { points, max_points, convex_radius }) => Geometry::Hull(
+            points.into_iter().map(Vec3::from).collect(),
+            HullSettings {
+                max_points: max_points.unwrap_or(hull.max_points),
+                convex_radius: convex_radius.unwrap_or(hull.convex_radius),
+            },
+        ),
+        Kind::Mesh(syntax::Mesh { vertices, triangles, materials: _, slots }) => {
+            TriangleMesh { slots: slots.unwrap_or_default(), ..TriangleMesh::new(vertices, triangles) }.into()
+        }
+        Kind::Decompose(syntax::Decompose { vertices, triangles, max_hulls, max_error }) => {
+            let mut settings = DecompositionSettings::default();
+            settings.max_hulls = max_hulls.unwrap_or(settings.max_hulls);
+            settings.max_error = max_error.unwrap_or(settings.max_error);
+            settings.hull.convex_radius = hull.convex_radius;
+            Geometry::Decomposed(Arc::new(TriangleMesh::new(vertices, triangles)), settings)
+        }
+        Kind::HeightField(field) => height_field(field)?.into(),
+        Kind::Compound(_) => Geometry::Compound(Vec::new()),
+    })
+}
+
+fn height_field(field: syntax::HeightField) -> Result<HeightField, Diagnostic> {
+    let syntax::HeightField { size, heights: rows, materials: _, slots } = field;
+    let columns = rows.first().map_or(0, Vec::len);
+    if let Some(row) = rows.iter().position(|row| row.len() != columns) {
+        let message = format!("row {row} has {} heights, and row 0 has {columns}", rows[row].len());
+        return Err(Diagnostic::error(Code::InvalidShape, message, "Give all rows one length, with `null` for holes."));
+    }
+    let heights: Vec<_> = rows.iter().flatten().map(|height| height.unwrap_or(f32::NAN)).collect();
+    Ok(HeightField { slots: slots.unwrap_or_default(), ..HeightField::new(size, columns, heights) })
+}
+
+pub(super) fn body(name: String, shape: ShapeId, written: syntax::Body) -> BodyDescription {
+    let plain = BodyDescription::new(name, shape, written.transform());
+    BodyDescription {
+        motion: match written.motion {
+            None | Some(syntax::Motion::Static) => Motion::Static,
+            Some(syntax::Motion::Kinematic) => Motion::Kinematic,
+            Some(syntax::Motion::Dynamic) => Motion::Dynamic,
+        },
+        layer: written.layer.unwrap_or(plain.layer),
+        trigger: written.trigger.unwrap_or(plain.trigger),
+        walkable: written.walkable.unwrap_or(plain.walkable),
+        mass: written.mass,
+        ..plain
+    }
+}

@@ -1,0 +1,157 @@
+//! Cooking again whenever a file changes.
+//!
+//! Editors save in too many ways for events to say what happened, so an event only wakes the watcher. What to cook is
+//! decided by comparing the files' [`Stamps`] with those of the last cook, which is also all that polling needs.
+
+mod alarm;
+mod stamp;
+
+use std::collections::{HashMap, VecDeque};
+use std::path::PathBuf;
+use std::time::{Duration, Instant, SystemTime};
+
+use rayon::prelude::*;
+
+use self::alarm::Alarm;
+pub use self::alarm::Stopper;
+use self::stamp::Stamps;
+use crate::batch::Job;
+use crate::{Batch, Cooker, Outcome};
+
+/// Files must rest this long before they are read.
+const DEBOUNCE: Duration = Duration::from_millis(25);
+/// How long a save that looks unfinished may take to go on: a file is gone, or a `.gltf` is newer than its buffers.
+const GRACE: Duration = Duration::from_millis(500);
+/// Even with events the files are looked at this often, since systems drop events and limit watches.
+const SAFETY_INTERVAL: Duration = Duration::from_secs(1);
+
+/// An iterator that cooks a [`Batch`], and then blocks until an input has to be cooked again.
+///
+/// It follows the inputs, their buffers, their configuration and new files in input folders. A failed cook leaves the
+/// last good pack, and only a [`Stopper`] ends it. Give the cooker a [`Cache`](crate::Cache), so that only what was
+/// edited is cooked.
+///
+/// ```no_run
+/// use hullpack_cooker::{Batch, Cache, Cooker, SigningKey, Watcher};
+///
+/// let cooker = Cooker::new(SigningKey::read("studio.key")?).with_cache(Cache::new("target/shapes"));
+/// for outcome in Watcher::new(cooker, Batch::new(["levels"]).with_output("packs")) {
+///     outcome.report.diagnostics.iter().for_each(|diagnostic| eprintln!("{diagnostic}"));
+/// }
+/// # Ok::<(), hullpack_cooker::SigningKeyError>(())
+/// ```
+pub struct Watcher {
+    cooker: Cooker,
+    batch: Batch,
+    alarm: Alarm,
+    interval: Duration,
+    inputs: HashMap<PathBuf, Input>,
+    ready: VecDeque<Outcome>,
+}
+
+/// What is remembered of one input.
+struct Input {
+    job: Job,
+    /// Its files as they were when it was last cooked, if it has been.
+    cooked: Option<Stamps>,
+    /// Its files as they were last seen, and since when they have been so.
+    seen: Stamps,
+    since: Instant,
+    /// Whether the last cook left a pack, which is put back if it goes missing.
+    has_pack: bool,
+}
+
+impl Watcher {
+    /// Watches through the system's notifications.
+    pub fn new(cooker: Cooker, batch: Batch) -> Self {
+        Self::with(cooker, batch, Alarm::on_events(), SAFETY_INTERVAL)
+    }
+
+    /// Looks at the files at an interval instead, for network drives, which send no notifications.
+    pub fn polling(cooker: Cooker, batch: Batch, interval: Duration) -> Self {
+        Self::with(cooker, batch, Alarm::silent(), interval.max(DEBOUNCE))
+    }
+
+    fn with(cooker: Cooker, batch: Batch, alarm: Alarm, interval: Duration) -> Self {
+        Self { cooker, batch, alarm, interval, inputs: HashMap::new(), ready: VecDeque::new() }
+    }
+
+    /// A handle with which another thread can end the iteration.
+    pub fn stopper(&self) -> Stopper {
+        self.alarm.stopper()
+    }
+
+    /// Looks at every input once and cooks those that are due. Gives how long the next look can wait.
+    fn look(&mut self) -> Duration {
+        let listing = self.batch.list();
+        let files = self.inputs.values().flat_map(|input| input.seen.files());
+        // Watches are set before the files are looked at, so that no change falls between the two.
+        self.alarm.follow(files, &listing.folders);
+
+        let mut earlier = std::mem::take(&mut self.inputs);
+        let mut inputs: Vec<_> = listing.jobs.into_iter().map(|job| Input::new(job, &mut earlier)).collect();
+        let delays: Vec<_> = inputs.iter_mut().map(Input::delay).collect();
+        let due = inputs.par_iter_mut().zip(&delays).filter(|(_, delay)| delay.is_some_and(|delay| delay.is_zero()));
+        self.ready.par_extend(due.filter_map(|(input, _)| input.cook(&self.cooker)));
+        self.inputs = inputs.into_iter().map(|input| (input.job.source.clone(), input)).collect();
+        delays.into_iter().flatten().fold(self.interval, Duration::min)
+    }
+}
+
+impl Iterator for Watcher {
+    type Item = Outcome;
+
+    fn next(&mut self) -> Option<Outcome> {
+        while self.ready.is_empty() && !self.alarm.is_stopped() {
+            let delay = self.look();
+            if self.ready.is_empty() {
+                self.alarm.wait(delay);
+            }
+        }
+        self.ready.pop_front()
+    }
+}
+
+impl Input {
+    /// What was remembered of a job, or a fresh start.
+    fn new(job: Job, earlier: &mut HashMap<PathBuf, Self>) -> Self {
+        earlier.remove(&job.source).filter(|input| input.job == job).unwrap_or_else(|| {
+            let seen = Stamps::of([&job.source]);
+            Self { job, cooked: None, seen, since: Instant::now(), has_pack: false }
+        })
+    }
+
+    /// Looks at its files, and says how long it should be left before it is cooked, if it needs that at all.
+    fn delay(&mut self) -> Option<Duration> {
+        let now = Stamps::of(self.seen.files());
+        let lost_pack = self.has_pack && self.job.pack.as_ref().is_ok_and(|pack| !pack.exists());
+        if now != self.seen || lost_pack {
+            (self.seen, self.since) = (now, Instant::now());
+        }
+        if lost_pack {
+            self.has_pack = false;
+            self.cooked = Some(Stamps::default());
+        }
+        let rest = match &self.cooked {
+            Some(cooked) if *cooked == self.seen => return None,
+            Some(cooked) if self.seen.looks_unfinished(cooked, &self.job.source) => GRACE,
+            _ => DEBOUNCE,
+        };
+        Some(rest.saturating_sub(self.since.elapsed()))
+    }
+
+    /// Cooks and publishes, unless a file changed while it was read: that could mix two saves in one pack.
+    fn cook(&mut self, cooker: &Cooker) -> Option<Outcome> {
+        let started = SystemTime::now();
+        let attempt = self.job.cook(cooker);
+        let after = Stamps::of(attempt.report().dependencies.iter().chain([&self.job.source]));
+        let before = std::mem::replace(&mut self.seen, after);
+        if !self.seen.held_still(&before, started) {
+            self.since = Instant::now();
+            return None;
+        }
+        let outcome = attempt.publish();
+        (self.cooked, self.has_pack) = (Some(self.seen.clone()), outcome.pack.is_some());
+        Some(outcome)
+    }
+}
