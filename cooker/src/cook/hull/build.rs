@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 use hullpack_schema::limits::MAX_HULL_POINTS;
 
-use super::cloud::Cloud;
+use super::cloud::{Cloud, Plane};
 use super::faces::Faces;
 use super::shell::Shell;
 use super::simplex::Simplex;
@@ -59,6 +59,31 @@ pub(crate) fn build(
     }
     let (cloud, simplex) = measure(&thick, world_scale);
     Ok(ConvexHull { thickened: true, ..solid(&cloud, &simplex, limit)? })
+}
+
+/// The volume of the hull of some points, plus that of a thin `skin` over it so that flat hulls have a size too.
+/// It makes no faces, which is most of the work on small hulls.
+pub(crate) fn bulk(points: &[Vec3], skin: f64) -> f64 {
+    if points.is_empty() {
+        return 0.0;
+    }
+    let (cloud, simplex) = measure(points, DVec3::ONE);
+    let Some(start) = simplex.corners else {
+        let lifted = points[0] + (simplex.normal * simplex.length * 1e-4).as_vec3();
+        let points = [points, &[lifted]].concat();
+        let (cloud, simplex) = measure(&points, DVec3::ONE);
+        return simplex.corners.map_or(0.0, |start| bulk_from(&cloud, start, skin));
+    };
+    bulk_from(&cloud, start, skin)
+}
+
+fn bulk_from(cloud: &Cloud, start: [u32; 4], skin: f64) -> f64 {
+    let mut shell = Shell::new(cloud, start);
+    shell.grow(usize::MAX);
+    let cell_volume = cloud.metres.element_product();
+    let share =
+        |plane: &Plane| skin * cloud.world_normal(plane).length() / 2.0 - plane.height(cloud.cell(start[0])) / 6.0;
+    shell.surface().map(|(_, triangle)| share(&triangle.plane)).sum::<f64>() * cell_volume
 }
 
 fn measure(points: &[Vec3], world_scale: DVec3) -> (Cloud<'_>, Simplex) {

@@ -13,7 +13,7 @@ use glam::{DVec3, Vec3};
 use hullpack_schema::format::AlignedBytes;
 use hullpack_schema::format::payload::hull::{self, Polyhedron};
 
-pub(super) use self::build::{Slivers, THICKNESS, build};
+pub(super) use self::build::{Slivers, THICKNESS, build, bulk};
 pub(super) use self::nearest::nearest_on_triangle;
 use super::Cooked;
 use crate::{Code, Diagnostic, HullSettings};

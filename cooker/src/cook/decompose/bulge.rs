@@ -1,0 +1,138 @@
+//! How far a hull stands out from a solid.
+//!
+//! The search is branch and bound over the hull's faces, so a narrow gap is found where even sampling would step over it.
+
+use std::collections::BinaryHeap;
+
+use glam::DVec3;
+
+use super::piece::Outline;
+use super::solid::Solid;
+use super::surface::{Surface, area_vector, mean};
+use crate::cook::hull::nearest_on_triangle;
+
+/// The most points that one search looks at.
+const MAX_SAMPLES: usize = 30_000;
+
+/// The point of a hull that is farthest from the solid.
+#[derive(Clone, Copy)]
+pub(super) struct Bulge {
+    pub(super) depth: f64,
+    pub(super) point: DVec3,
+}
+
+/// How well a bulge beyond the budget has to be known.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Precision {
+    /// Only that there is one.
+    Any,
+    /// Well enough to rank it, and to aim a cut at it.
+    Rough,
+    /// As an upper bound, at most 1% too high.
+    Fine,
+}
+
+/// Searches a hull for its bulge. If there is none beyond `budget`, the result may be any smaller one.
+/// `surface` is the part of the mesh that the hull was made from.
+pub(super) fn find(solid: &Solid, hull: &Outline, surface: &Surface, budget: f64, precision: Precision) -> Bulge {
+    let worst = Bulge { depth: 0.0, point: hull.center };
+    let mut search = Search { solid, center: hull.center, budget, precision, worst };
+    search.run(hull.faces.iter());
+    let is_settled = search.worst.depth > budget && precision != Precision::Fine;
+    if !is_settled && search.suspects_a_cavity(hull, surface) {
+        search.run(hull.faces.iter().map(|[a, b, c]| [a, b, c, hull.center]));
+    }
+    if precision == Precision::Fine && search.worst.depth > budget {
+        search.worst.depth = search.bar();
+    }
+    search.worst
+}
+
+struct Search<'a> {
+    solid: &'a Solid,
+    center: DVec3,
+    budget: f64,
+    precision: Precision,
+    worst: Bulge,
+}
+
+impl Search<'_> {
+    /// A region that cannot hold a bulge beyond this is of no interest.
+    fn bar(&self) -> f64 {
+        match self.precision {
+            _ if self.worst.depth <= self.budget => self.budget,
+            Precision::Any => f64::INFINITY,
+            Precision::Rough => self.worst.depth * 1.15,
+            Precision::Fine => self.worst.depth * 1.01,
+        }
+    }
+
+    /// Searches triangles or tetrahedra, halving the most promising one each time.
+    fn run<const N: usize>(&mut self, regions: impl Iterator<Item = [DVec3; N]>) {
+        let mut regions: Vec<_> = regions.collect();
+        let (mut queue, mut sampled) = (BinaryHeap::new(), 0);
+        loop {
+            for (index, region) in regions.iter().enumerate().skip(sampled) {
+                let bound = self.sample(region);
+                // Floats that are not negative order as their bits do.
+                queue.extend((bound > self.bar()).then_some((bound.to_bits(), index)));
+                if self.bar().is_infinite() {
+                    return;
+                }
+            }
+            sampled = regions.len();
+            let is_rough = self.precision == Precision::Rough && self.worst.depth > self.budget;
+            let allowance = if is_rough { MAX_SAMPLES / 50 } else { MAX_SAMPLES };
+            match queue.pop() {
+                Some((bound, index)) if f64::from_bits(bound) > self.bar() && sampled < allowance => {
+                    regions.extend(halves(regions[index]));
+                }
+                _ => return,
+            }
+        }
+    }
+
+    /// Measures at the middle of a region, and returns the most that it could be anywhere in it.
+    fn sample(&mut self, region: &[DVec3]) -> f64 {
+        let point = mean(region);
+        let nearest = self.solid.nearest(point);
+        let most = |of: &dyn Fn(DVec3) -> f64| region.iter().copied().map(of).fold(0.0, f64::max).sqrt();
+        // The distance to one triangle is convex, so it peaks at a corner of the region.
+        let bound = most(&|corner| nearest_on_triangle(corner, nearest.triangle).distance_squared(corner));
+        if bound <= self.bar() && nearest.distance <= self.worst.depth.max(self.budget) {
+            return bound;
+        }
+        if self.solid.contains(point, self.center) {
+            // The ball that reaches to the nearest triangle is solid too.
+            return bound.min(most(&|corner| corner.distance_squared(point)) - nearest.distance);
+        }
+        if nearest.distance > self.worst.depth {
+            self.worst = Bulge { depth: nearest.distance, point };
+        }
+        bound
+    }
+
+    /// Whether there is room, in front of the triangles deep in the hull, for more air than its faces show.
+    fn suspects_a_cavity(&self, hull: &Outline, surface: &Surface) -> bool {
+        let reach = self.bar();
+        surface.sample(128).into_iter().any(|triangle| {
+            let start = mean(&triangle);
+            let probe = start + area_vector(triangle).normalize_or_zero() * reach;
+            hull.depth(probe) > 0.0
+                && hull.depth(start) > self.budget / 50.0
+                && self.solid.nearest(probe).distance > 0.9 * reach
+                && !self.solid.contains(probe, self.center)
+        })
+    }
+}
+
+/// Splits a region across its longest edge.
+fn halves<const N: usize>(region: [DVec3; N]) -> [[DVec3; N]; 2] {
+    let length = |&[a, b]: &[usize; 2]| region[a].distance_squared(region[b]).to_bits();
+    let ends = (1..N).flat_map(|a| (0..a).map(move |b| [a, b])).max_by_key(length).unwrap_or_default();
+    ends.map(|end| {
+        let mut half = region;
+        half[end] = region[ends[0]].midpoint(region[ends[1]]);
+        half
+    })
+}

@@ -1,0 +1,166 @@
+//! A piece of a solid and its hull.
+//!
+//! The corners of what a convex cell holds of a solid are corners of the clipped triangles, or corners of the cell
+//! that lie inside. So cuts need no caps, and the mesh need not be a manifold.
+
+use std::rc::Rc;
+
+use glam::{DVec3, Vec3};
+
+use super::Job;
+use super::bulge::{self, Bulge, Precision};
+use super::solid::Solid;
+use super::surface::{Plane, Surface, crossing, mean};
+use crate::cook::hull::{self, ConvexHull, Slivers};
+
+/// The point limit of a cell, unless the hulls themselves may have more.
+const CELL_POINTS: usize = 256;
+
+/// A hull in world metres.
+#[derive(Clone)]
+pub(super) struct Outline {
+    pub(super) faces: Surface,
+    pub(super) center: DVec3,
+    edges: Vec<[u16; 2]>,
+    planes: Vec<Plane>,
+}
+
+impl Outline {
+    fn new(hull: &ConvexHull, world_scale: DVec3) -> Self {
+        let points: Vec<_> = hull.points().iter().map(|point| point.as_dvec3() * world_scale).collect();
+        let (mut triangles, mut edges, mut planes) = (Vec::new(), Vec::new(), Vec::new());
+        for (face, (normal, _)) in hull.faces().zip(hull.planes()) {
+            triangles.extend((2..face.len()).map(|last| [face[0], face[last - 1], face[last]].map(u32::from)));
+            edges.extend(face.iter().zip(face.iter().cycle().skip(1)).map(|(&a, &b)| [a, b]).filter(|[a, b]| a < b));
+            planes.extend(Plane::through(points[usize::from(face[0])], normal.as_dvec3() / world_scale));
+        }
+        Self { center: mean(&points), faces: Surface { points, triangles }, edges, planes }
+    }
+
+    pub(super) fn points(&self) -> &[DVec3] {
+        &self.faces.points
+    }
+
+    /// How far inside a point is; negative outside.
+    pub(super) fn depth(&self, point: DVec3) -> f64 {
+        self.planes.iter().map(|plane| -plane.height(point)).fold(f64::INFINITY, f64::min)
+    }
+
+    /// The corners of its section by a plane.
+    fn section(&self, plane: Plane, tolerance: f64) -> Vec<DVec3> {
+        let side = |point| plane.side(point, tolerance);
+        let ends = self.edges.iter().map(|edge| edge.map(|end| self.points()[usize::from(end)]));
+        let touching = self.points().iter().copied().filter(|&point| side(point) == 0.0);
+        ends.filter_map(|[a, b]| crossing(a, b, side(a), side(b))).chain(touching).collect()
+    }
+}
+
+pub(super) struct Piece {
+    /// The part of the mesh that it was cut from.
+    part: Rc<Solid>,
+    pub(super) surface: Surface,
+    /// The corners that cuts have made inside the solid, away from any triangle.
+    pub(super) anchors: Vec<DVec3>,
+    /// Its hull before the point limit.
+    pub(super) cell: Outline,
+    /// How far the piece sticks out of `cell`.
+    cell_error: f64,
+    pub(super) hull: ConvexHull,
+    pub(super) outline: Outline,
+    /// How far the piece sticks out of `hull`, at most.
+    shortfall: f64,
+    pub(super) bulge: Bulge,
+}
+
+impl Piece {
+    /// `None` if there is nothing in it.
+    pub(super) fn new(job: &Job, part: Rc<Solid>, surface: Surface, anchors: Vec<DVec3>) -> Option<Self> {
+        let points = job.to_shape_frame(surface.points.iter().chain(&anchors));
+        let mut piece = Self { surface, anchors, ..Self::around(job, part, &points, 0.0)? };
+        piece.measure(job, Precision::Rough);
+        Some(piece)
+    }
+
+    /// Only the hulls of a piece. `points` already miss it by `error`.
+    fn around(job: &Job, part: Rc<Solid>, points: &[Vec3], error: f64) -> Option<Self> {
+        let build = |points: &[Vec3], limit| hull::build(points, limit, job.world_scale, Slivers::Thicken).ok();
+        let cell = build(points, job.max_points.max(CELL_POINTS))?;
+        let fits = cell.points().len() <= job.max_points;
+        let hull = if fits { cell.clone() } else { build(cell.points(), job.max_points)? };
+        let (outline, cell_error) = (Outline::new(&hull, job.world_scale), error + cell.error());
+        Some(Self {
+            part,
+            surface: Surface::default(),
+            anchors: Vec::new(),
+            cell: if fits { outline.clone() } else { Outline::new(&cell, job.world_scale) },
+            cell_error,
+            shortfall: cell_error + if fits { 0.0 } else { hull.error() },
+            bulge: Bulge { depth: 0.0, point: outline.center },
+            hull,
+            outline,
+        })
+    }
+
+    pub(super) fn measure(&mut self, job: &Job, precision: Precision) {
+        self.bulge = bulge::find(&job.solid, &self.outline, &self.surface, job.budget, precision);
+    }
+
+    /// Whether it is only the point limit that keeps the hull from fitting.
+    pub(super) fn is_convex(&self, job: &Job) -> bool {
+        let bulge = || bulge::find(&job.solid, &self.cell, &self.surface, job.unevenness, Precision::Any);
+        self.bulge.depth <= job.budget && bulge().depth <= job.unevenness
+    }
+
+    /// Takes a hull that was built from all its points at once, whose error is exact and not just a bound.
+    pub(super) fn replace_hull(&mut self, job: &Job, hull: ConvexHull) {
+        (self.outline, self.shortfall) = (Outline::new(&hull, job.world_scale), hull.error());
+        self.hull = hull;
+    }
+
+    /// How far the hull strays from the solid, outward or inward.
+    pub(super) fn error(&self) -> f64 {
+        self.bulge.depth.max(self.shortfall)
+    }
+
+    /// The anchors of what lies behind a plane, when the piece is taken to fill `cell`.
+    pub(super) fn anchors_behind(&self, cell: &Outline, plane: Plane, tolerance: f64) -> Vec<DVec3> {
+        if self.hull.is_thickened() {
+            return Vec::new();
+        }
+        let is_behind = |point: &DVec3| plane.side(*point, tolerance) < 0.0;
+        let mut section = cell.section(plane, tolerance);
+        let center = mean(&cell.points().iter().copied().filter(is_behind).chain(section.clone()).collect::<Vec<_>>());
+        // Cuts run along faces of the mesh, where inside and outside meet. What counts is the solid just behind.
+        let inward = (2.0 * tolerance / -plane.height(center)).min(0.5);
+        section.retain(|corner| self.part.contains(corner.lerp(center, inward), center));
+        self.anchors.iter().copied().filter(is_behind).chain(section).collect()
+    }
+
+    /// What lies on either side of a plane.
+    pub(super) fn split(&self, job: &Job, plane: Plane) -> impl Iterator<Item = Self> {
+        [plane, plane.flipped()].into_iter().filter_map(|plane| {
+            let anchors = self.anchors_behind(&self.cell, plane, job.tolerance);
+            Self::new(job, self.part.clone(), self.surface.behind(plane, job.tolerance), anchors)
+        })
+    }
+
+    /// Both pieces as one, if that meets the budget.
+    pub(super) fn merged(&self, other: &Self, job: &Job) -> Option<Self> {
+        // A thickened cell is not built on, or each merge would pad it again.
+        fn corners(piece: &Piece) -> impl Iterator<Item = &DVec3> {
+            let points = if piece.hull.is_thickened() { &piece.surface.points } else { piece.cell.points() };
+            points.iter().chain(&piece.anchors)
+        }
+        let points = job.to_shape_frame(corners(self).chain(corners(other)));
+        let mut union = Self::around(job, self.part.clone(), &points, self.cell_error.max(other.cell_error))?;
+        if union.shortfall > job.budget {
+            return None;
+        }
+        for piece in [self, other] {
+            union.surface.append(&piece.surface);
+            union.anchors.extend(&piece.anchors);
+        }
+        union.measure(job, Precision::Any);
+        (union.error() <= job.budget).then_some(union)
+    }
+}

@@ -1,0 +1,139 @@
+//! What a mesh encloses, and how far away it is.
+//!
+//! Inside is told by the winding number (Jacobson, Kavan and Sorkine-Hornung, 2013), which needs no manifold: it is 1
+//! in a closed part, 2 where two overlap, and fades smoothly across a hole. Far triangles are summed as dipoles
+//! (Barill et al., 2018).
+
+use std::ops::Range;
+
+use glam::DVec3;
+
+use super::surface::{Surface, area_vector, mean, span};
+use crate::cook::hull::nearest_on_triangle;
+
+const LEAF_TRIANGLES: usize = 4;
+/// From how many of its own radii away a node counts as one dipole.
+const FAR: f64 = 2.5;
+/// A winding number that no flat sheet reaches, however large it is.
+const INSIDE: f64 = 0.502;
+
+struct Node {
+    min: DVec3,
+    max: DVec3,
+    /// The centre of its triangles' area, and the sum of their area vectors.
+    center: DVec3,
+    area: DVec3,
+    far_squared: f64,
+    triangles: Range<usize>,
+    /// Its second child, or 0 in a leaf. The first comes right after it.
+    second: usize,
+}
+
+/// A mesh in a bounding volume tree.
+pub(super) struct Solid {
+    triangles: Vec<[DVec3; 3]>,
+    nodes: Vec<Node>,
+}
+
+/// The place on a mesh that is nearest to some point.
+#[derive(Clone, Copy)]
+pub(super) struct Nearest {
+    pub(super) distance: f64,
+    pub(super) point: DVec3,
+    pub(super) triangle: [DVec3; 3],
+}
+
+impl Solid {
+    /// `surface` is not empty.
+    pub(super) fn new(surface: &Surface) -> Self {
+        let mut solid = Self { triangles: surface.iter().collect(), nodes: Vec::new() };
+        solid.build(0..surface.triangles.len());
+        solid
+    }
+
+    /// Splits at the median, so the depth is logarithmic whatever the mesh.
+    fn build(&mut self, range: Range<usize>) {
+        let triangles = &mut self.triangles[range.clone()];
+        let (min, max) = span(triangles.as_flattened().iter().copied());
+        let (mut area, mut moment, mut weight) = (DVec3::ZERO, DVec3::ZERO, 0.0);
+        for triangle in &*triangles {
+            let vector = area_vector(*triangle);
+            area += vector;
+            moment += mean(triangle) * vector.length();
+            weight += vector.length();
+        }
+        let center = if weight > 0.0 { moment / weight } else { min };
+        let far_squared = (max - center).max(center - min).length_squared() * FAR * FAR;
+        let index = self.nodes.len();
+        self.nodes.push(Node { min, max, center, area, far_squared, triangles: range.clone(), second: 0 });
+        if triangles.len() > LEAF_TRIANGLES {
+            let (low, high) = span(triangles.iter().map(|triangle| mean(triangle)));
+            let (axis, half) = ((high - low).max_position(), triangles.len() / 2);
+            let key = |[a, b, c]: &[DVec3; 3]| a[axis] + b[axis] + c[axis];
+            // A stable sort has one answer; a selection's would change with the standard library.
+            triangles.sort_by(|a, b| key(a).total_cmp(&key(b)));
+            self.build(range.start..range.start + half);
+            self.nodes[index].second = self.nodes.len();
+            self.build(range.start + half..range.end);
+        }
+    }
+
+    pub(super) fn nearest(&self, point: DVec3) -> Nearest {
+        let mut nearest = Nearest { distance: f64::INFINITY, point, triangle: self.triangles[0] };
+        self.approach(0, point, &mut nearest);
+        Nearest { distance: nearest.distance.sqrt(), ..nearest }
+    }
+
+    /// Works with the square of the distance.
+    fn approach(&self, index: usize, point: DVec3, nearest: &mut Nearest) {
+        let node = &self.nodes[index];
+        if node.second == 0 {
+            for &triangle in &self.triangles[node.triangles.clone()] {
+                let on_triangle = nearest_on_triangle(point, triangle);
+                let distance = on_triangle.distance_squared(point);
+                if distance < nearest.distance {
+                    *nearest = Nearest { distance, point: on_triangle, triangle };
+                }
+            }
+            return;
+        }
+        let gap = |child: usize| point.max(self.nodes[child].min).min(self.nodes[child].max).distance_squared(point);
+        let [first, second] = [index + 1, node.second].map(|child| (gap(child), child));
+        for (gap, child) in if first.0 <= second.0 { [first, second] } else { [second, first] } {
+            if gap < nearest.distance {
+                self.approach(child, point, nearest);
+            }
+        }
+    }
+
+    /// How many times the mesh wraps round a point; negative where the point sees fronts.
+    pub(super) fn winding(&self, point: DVec3) -> f64 {
+        self.solid_angle(0, point) / (4.0 * std::f64::consts::PI)
+    }
+
+    fn solid_angle(&self, index: usize, point: DVec3) -> f64 {
+        let node = &self.nodes[index];
+        let offset = node.center - point;
+        if offset.length_squared() > node.far_squared {
+            node.area.dot(offset) / (offset.length_squared() * offset.length())
+        } else if node.second == 0 {
+            let angle = |triangle: &[DVec3; 3]| {
+                let [a, b, c] = triangle.map(|corner| corner - point);
+                let [la, lb, lc] = [a, b, c].map(DVec3::length);
+                2.0 * libm::atan2(a.dot(b.cross(c)), la * lb * lc + a.dot(b) * lc + b.dot(c) * la + c.dot(a) * lb)
+            };
+            self.triangles[node.triangles.clone()].iter().map(angle).sum()
+        } else {
+            self.solid_angle(index + 1, point) + self.solid_angle(node.second, point)
+        }
+    }
+
+    /// Whether a point of the hull around `center` is inside.
+    ///
+    /// The winding number is just under a half both in the mouth of a hole, such as a pillar's missing cap, and
+    /// behind a lone sheet. Only behind the hole does it go on to rise.
+    pub(super) fn contains(&self, point: DVec3, center: DVec3) -> bool {
+        let winding = self.winding(point);
+        winding > INSIDE || (winding > 0.35 && self.winding(point.midpoint(center)) > INSIDE)
+    }
+}

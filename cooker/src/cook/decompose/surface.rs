@@ -1,0 +1,140 @@
+//! Triangles in world metres, and cutting them with a plane.
+
+use glam::{DVec3, Vec3};
+use rustc_hash::FxHashMap;
+
+use crate::TriangleMesh;
+
+/// The points with `normal · x = offset`. The normal has unit length, and points to the front.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Plane {
+    pub(super) normal: DVec3,
+    pub(super) offset: f64,
+}
+
+impl Plane {
+    pub(super) fn through(point: DVec3, normal: DVec3) -> Option<Self> {
+        normal.try_normalize().map(|normal| Self { normal, offset: normal.dot(point) })
+    }
+
+    pub(super) fn flipped(self) -> Self {
+        Self { normal: -self.normal, offset: -self.offset }
+    }
+
+    pub(super) fn height(&self, point: DVec3) -> f64 {
+        self.normal.dot(point) - self.offset
+    }
+
+    /// As [`height`](Self::height), but zero for a point within `tolerance`.
+    pub(super) fn side(&self, point: DVec3, tolerance: f64) -> f64 {
+        Some(self.height(point)).filter(|height| height.abs() > tolerance).unwrap_or(0.0)
+    }
+}
+
+/// Where an edge passes through a plane, given the heights of its ends. Both sides of a cut get the same bits.
+pub(super) fn crossing(a: DVec3, b: DVec3, height_a: f64, height_b: f64) -> Option<DVec3> {
+    (height_a * height_b < 0.0).then(|| a + (b - a) * (height_a / (height_a - height_b)))
+}
+
+/// A triangle's normal, as long as the triangle is large.
+pub(super) fn area_vector([a, b, c]: [DVec3; 3]) -> DVec3 {
+    (b - a).cross(c - a) / 2.0
+}
+
+pub(super) fn mean(points: &[DVec3]) -> DVec3 {
+    points.iter().sum::<DVec3>() / points.len() as f64
+}
+
+/// The lowest and the highest corner of the box around some points.
+pub(super) fn span(points: impl IntoIterator<Item = DVec3>) -> (DVec3, DVec3) {
+    points
+        .into_iter()
+        .fold((DVec3::INFINITY, DVec3::NEG_INFINITY), |(min, max), point| (min.min(point), max.max(point)))
+}
+
+/// Indexed triangles. Every point belongs to one.
+#[derive(Clone, Default)]
+pub(super) struct Surface {
+    pub(super) points: Vec<DVec3>,
+    pub(super) triangles: Vec<[u32; 3]>,
+}
+
+impl Surface {
+    /// A mesh at its world size, with equal vertices joined.
+    pub(super) fn welded(mesh: &TriangleMesh, world_scale: DVec3) -> Self {
+        let bits = |index: u32| (mesh.vertices[index as usize] + 0.0).to_array().map(f32::to_bits);
+        let position = |bits: [u32; 3]| Vec3::from_array(bits.map(f32::from_bits)).as_dvec3() * world_scale;
+        Self::indexed(mesh.triangles.iter().map(|triangle| triangle.map(bits)), position)
+    }
+
+    /// Some of the triangles.
+    pub(super) fn subset(&self, triangles: &[u32]) -> Self {
+        Self::indexed(triangles.iter().map(|&index| self.triangles[index as usize]), |point| {
+            self.points[point as usize]
+        })
+    }
+
+    /// From triangles whose corners are named by keys.
+    fn indexed<K: Copy + Eq + std::hash::Hash>(
+        triangles: impl Iterator<Item = [K; 3]>,
+        position: impl Fn(K) -> DVec3,
+    ) -> Self {
+        let (mut points, mut numbers) = (Vec::new(), FxHashMap::default());
+        let mut number = |key| {
+            *numbers.entry(key).or_insert_with(|| {
+                points.push(position(key));
+                points.len() as u32 - 1
+            })
+        };
+        let triangles = triangles.map(|triangle| triangle.map(&mut number)).collect();
+        Self { points, triangles }
+    }
+
+    pub(super) fn corners(&self, triangle: [u32; 3]) -> [DVec3; 3] {
+        triangle.map(|point| self.points[point as usize])
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = [DVec3; 3]> {
+        self.triangles.iter().map(|&triangle| self.corners(triangle))
+    }
+
+    /// Up to `count` triangles: the largest, and an even sample of the rest.
+    pub(super) fn sample(&self, count: usize) -> Vec<[DVec3; 3]> {
+        let size = |triangle| !area_vector(triangle).length_squared().to_bits();
+        let mut by_size: Vec<_> = self.iter().map(size).zip(0_usize..).collect();
+        by_size.sort_unstable();
+        let (largest, rest) = by_size.split_at(by_size.len().min(count / 2));
+        let rest = rest.iter().step_by(rest.len().div_ceil(count / 2).max(1));
+        largest.iter().chain(rest).map(|&(_, index)| self.corners(self.triangles[index])).collect()
+    }
+
+    /// What lies behind a plane. A triangle in the plane goes with the solid that it bounds.
+    pub(super) fn behind(&self, plane: Plane, tolerance: f64) -> Self {
+        let heights: Vec<_> = self.points.iter().map(|&point| plane.side(point, tolerance)).collect();
+        // A corner is named by the ends of the edge that it cuts, or by one point twice.
+        let mut kept = Vec::new();
+        for &triangle in &self.triangles {
+            let levels = triangle.map(|point| heights[point as usize]);
+            let faces_front = || area_vector(self.corners(triangle)).dot(plane.normal) >= 0.0;
+            if levels.iter().any(|&level| level < 0.0) || (levels == [0.0; 3] && faces_front()) {
+                let mut polygon = arrayvec::ArrayVec::<_, 4>::new();
+                for (from, to) in [(0, 1), (1, 2), (2, 0)] {
+                    let (a, b) = (triangle[from], triangle[to]);
+                    polygon.extend((levels[from] <= 0.0).then_some([a, a]));
+                    polygon.extend((levels[from] * levels[to] < 0.0).then_some([a.min(b), a.max(b)]));
+                }
+                kept.extend(polygon[1..].windows(2).map(|pair| [polygon[0], pair[0], pair[1]]));
+            }
+        }
+        Self::indexed(kept.into_iter(), |ends| {
+            let [a, b] = ends.map(|end| end as usize);
+            crossing(self.points[a], self.points[b], heights[a], heights[b]).unwrap_or(self.points[a])
+        })
+    }
+
+    pub(super) fn append(&mut self, other: &Self) {
+        let first = self.points.len() as u32;
+        self.points.extend(&other.points);
+        self.triangles.extend(other.triangles.iter().map(|triangle| triangle.map(|point| first + point)));
+    }
+}
