@@ -37,6 +37,14 @@ impl<T> Touch<T> {
         }
     }
 
+    /// The contact with an obstacle that is at most `margin` away, or within the probe's rounding of that.
+    #[inline]
+    pub(crate) fn within(probe: &Solid<'_>, obstacle: &impl Obstacle, margin: f64, tag: T) -> Option<Self> {
+        let contact = obstacle.contact(probe, margin + slack(probe.magnitude(), DVec3::ONE))?;
+        let is_within = -contact.depth <= margin + slack(probe.magnitude(), contact.normal);
+        is_within.then(|| Self::new(probe, obstacle, contact, tag))
+    }
+
     /// Whether it is the better answer: deeper or, among equals, no seam and then first by tag.
     #[inline]
     pub(crate) fn outranks(&self, other: &Self) -> bool

@@ -119,6 +119,14 @@ impl Solid<'_> {
 
 impl Obstacle for Solid<'_> {
     fn contact(&self, probe: &Solid<'_>, margin: f64) -> Option<Contact> {
+        let offset = probe.center - self.center;
+        if probe.is_ball()
+            && let Some((distance, normal)) = self.core_distance(offset).or_else(|| self.hull_distance(offset))
+        {
+            let (depth, point) =
+                (probe.radius + self.radius - distance, probe.center - normal * (distance - self.radius));
+            return (-depth <= margin).then_some(Contact { depth, normal, point });
+        }
         let (rounded, guess) = self.seen_from(probe);
         rounded.contact(probe, margin, guess).map(|contact| Contact { point: contact.point + probe.center, ..contact })
     }

@@ -7,16 +7,11 @@ use hullpack_schema::Primitive;
 ///
 /// A triangle has no inside, and its normal points at `point`. The empty shape has no surface.
 pub(crate) fn primitive_distance(primitive: &Primitive, point: DVec3) -> Option<(f64, DVec3)> {
-    let revolved = |profile_distance: fn(f64, f64, f64, DVec2) -> (f64, DVec2), (top, bottom, half_height)| {
-        let (outward, reach) = point.xz().normalize_and_length();
-        let (distance, normal) = profile_distance(top, bottom, half_height, DVec2::new(reach, point.y));
-        (distance, DVec3::new(outward.x * normal.x, normal.y, outward.y * normal.x))
-    };
     if let Some(balls) = primitive.as_balls() {
-        return Some(revolved(balls_distance, balls));
+        return Some(ends_distance(balls, false, point));
     }
     if let Some(discs) = primitive.as_discs() {
-        return Some(revolved(discs_distance, discs));
+        return Some(ends_distance(discs, true, point));
     }
     match *primitive {
         Primitive::Box { half_extents } => Some(box_distance(half_extents.into(), point)),
@@ -24,6 +19,18 @@ pub(crate) fn primitive_distance(primitive: &Primitive, point: DVec3) -> Option<
         Primitive::Plane { normal } => normal.as_dvec3().try_normalize().map(|normal| (normal.dot(point), normal)),
         _ => None,
     }
+}
+
+/// The signed distance to the hull of two balls or discs about Y, and the outward unit normal.
+pub(super) fn ends_distance(
+    (top, bottom, half_height): (f64, f64, f64),
+    are_discs: bool,
+    point: DVec3,
+) -> (f64, DVec3) {
+    let (outward, reach) = point.xz().normalize_and_length();
+    let profile_distance = if are_discs { discs_distance } else { balls_distance };
+    let (distance, normal) = profile_distance(top, bottom, half_height, DVec2::new(reach, point.y));
+    (distance, DVec3::new(outward.x * normal.x, normal.y, outward.y * normal.x))
 }
 
 /// The outward normal of the side of the hull of two balls, as (away from the axis, up). `None` if one holds the other.

@@ -4,11 +4,13 @@ use glam::{DMat3, DVec3, Vec3, Vec3Swizzles};
 use hullpack_schema::format::payload::hull::Hull;
 use hullpack_schema::{Primitive, Transform};
 
+use super::point::{box_distance, ends_distance};
+
 /// A convex shape of your own, for sweeps and overlaps: a core, and every point within a radius of it.
 ///
 /// Rounding is best left to the radius. Queries are exact and quickest on a core with flat faces, and have to close in
 /// on a curved one step by step.
-pub trait Convex {
+pub trait Convex: Sync {
     /// A point of the core that is farthest along a unit `direction`, in the shape's own frame.
     fn support(&self, direction: Vec3) -> Vec3;
 
@@ -16,7 +18,16 @@ pub trait Convex {
     fn radius(&self) -> f32 {
         0.0
     }
+
+    /// Lets this crate's own shapes reach their exact kernels.
+    #[doc(hidden)]
+    fn built_in(&self, _pose: &Transform) -> Option<BuiltIn<'_>> {
+        None
+    }
 }
+
+/// One of this crate's shapes in its place, or nothing if it is empty or endless. Other crates cannot name it.
+pub struct BuiltIn<'a>(pub(crate) Option<Solid<'a>>);
 
 /// A core and a radius around it. Its methods give points relative to [`center`](Self::center).
 #[derive(Clone, Copy)]
@@ -97,14 +108,19 @@ impl<'a> Solid<'a> {
         }
     }
 
-    /// A hull under any scale. Pass the plain variant: the transform does the mirroring.
+    /// A hull under any scale.
     pub(crate) fn hull(hull: Hull<'a>, transform: &Transform) -> Self {
         Self::mapped(Form::Hull(hull), 0.0, transform)
     }
 
-    /// A user's shape. If it has a radius, the scale must be uniform.
-    pub(crate) fn custom(convex: &'a dyn Convex, transform: &Transform) -> Self {
-        Self::mapped(Form::Custom(convex), f64::from(convex.radius()).max(0.0), transform)
+    /// A query's shape in a pose without scale, unless it is empty, endless or not finite.
+    #[inline]
+    pub(crate) fn convex(convex: &'a dyn Convex, pose: &Transform) -> Option<Self> {
+        let solid = match convex.built_in(pose) {
+            Some(BuiltIn(solid)) => solid?,
+            None => Self::mapped(Form::Custom(convex), convex.radius().into(), pose),
+        };
+        (solid.magnitude().is_finite() && solid.radius >= 0.0 && solid.extent.min_element() >= 0.0).then_some(solid)
     }
 
     fn mapped(form: Form<'a>, radius: f64, transform: &Transform) -> Self {
@@ -131,6 +147,48 @@ impl<'a> Solid<'a> {
     #[inline]
     pub(crate) fn support(&self, direction: DVec3) -> DVec3 {
         self.core_support(direction) + direction * self.radius
+    }
+
+    /// The signed distance from the core to a point and the outward normal, where they have a closed form.
+    pub(super) fn core_distance(&self, point: DVec3) -> Option<(f64, DVec3)> {
+        match &self.core {
+            Core::Box { axes, half } => {
+                let (distance, normal) = box_distance(*half, axes.transpose() * point);
+                Some((distance, *axes * normal))
+            }
+            &Core::Mapped { form: Form::Ends { top, bottom, half_height, are_discs }, linear, shift } => {
+                let (width, height) = (linear.x_axis.length(), linear.y_axis.length());
+                let axes = linear.mul_diagonal_scale(DVec3::new(width, height, width).recip());
+                let ends = (top * width, bottom * width, half_height * height);
+                let (distance, normal) = ends_distance(ends, are_discs, axes.transpose() * (point - shift));
+                Some((distance, axes * normal))
+            }
+            _ => None,
+        }
+    }
+
+    /// The same for a point inside a hull, whose nearest face a search of its corners can be slow to find.
+    pub(super) fn hull_distance(&self, point: DVec3) -> Option<(f64, DVec3)> {
+        let Core::Mapped { form: Form::Hull(hull), linear, shift } = &self.core else { return None };
+        let to_normals = linear.inverse().transpose();
+        let mut nearest = (f64::NEG_INFINITY, DVec3::Y);
+        for (normal, offset) in hull.planes() {
+            let normal = to_normals * normal.as_dvec3();
+            let height = normal.dot(point - *shift) - f64::from(offset);
+            if height >= 0.0 {
+                return None;
+            }
+            let length = normal.length();
+            if height > nearest.0 * length {
+                nearest = (height / length, normal / length);
+            }
+        }
+        Some(nearest)
+    }
+
+    /// Whether the core is a single point.
+    pub(super) fn is_ball(&self) -> bool {
+        matches!(self.core, Core::Segment { half: DVec3::ZERO })
     }
 
     /// How far its coordinates reach from zero on each axis, which decides how coarsely they were rounded.

@@ -17,32 +17,48 @@ pub(crate) struct Stop<T> {
     pub(crate) touch: Touch<T>,
 }
 
+/// The contacts at the start that a probe moves along or away from.
+pub(crate) struct Rests {
+    planes: Planes<Wobble, 8>,
+    changes: u32,
+}
+
+impl Rests {
+    #[inline]
+    pub(crate) fn new() -> Self {
+        Self { planes: Planes::new(), changes: 0 }
+    }
+
+    /// Goes up whenever a rest is found, which may excuse a stop that was found before it.
+    pub(crate) fn changes(&self) -> u32 {
+        self.changes
+    }
+}
+
 /// A sweep under way. Obstacles are named by tags, and a tie goes to the lowest.
 pub(crate) struct Sweeper<'a, T> {
     probe: &'a Solid<'a>,
     direction: DVec3,
     max: f64,
-    ignore_separating: bool,
-    /// The contacts at the start that the probe moves along or away from.
-    rests: Planes<Wobble, 8>,
-    /// Whether a rest was found after a stop, which it might have excused.
+    rests: Option<&'a mut Rests>,
+    /// Whether a rest was found after a stop.
     is_in_doubt: bool,
     stop: Option<Stop<T>>,
 }
 
 impl<'a, T: Copy + Ord> Sweeper<'a, T> {
-    /// Sweeps along a unit direction. `offer` must [`meet`](Self::meet) every obstacle within
-    /// [`reach`](Self::reach), and may be called twice.
+    /// Sweeps along a unit direction. With `rests`, it ignores what it starts on and does not move into.
+    ///
+    /// `offer` must [`meet`](Self::meet) every obstacle within [`reach`](Self::reach), and may be called twice.
     #[inline]
     pub(crate) fn run(
         probe: &'a Solid<'a>,
         direction: DVec3,
         max: f64,
-        ignore_separating: bool,
+        rests: Option<&'a mut Rests>,
         mut offer: impl FnMut(&mut Self),
     ) -> Option<Stop<T>> {
-        let rests = Planes::new();
-        let mut sweeper = Self { probe, direction, max, ignore_separating, rests, is_in_doubt: false, stop: None };
+        let mut sweeper = Self { probe, direction, max, rests, is_in_doubt: false, stop: None };
         offer(&mut sweeper);
         if sweeper.is_in_doubt {
             sweeper.stop = None;
@@ -52,13 +68,8 @@ impl<'a, T: Copy + Ord> Sweeper<'a, T> {
     }
 
     #[inline]
-    pub(crate) fn probe(&self) -> &'a Solid<'a> {
-        self.probe
-    }
-
-    #[inline]
-    pub(crate) fn direction(&self) -> DVec3 {
-        self.direction
+    fn any_rest(&self, test: impl FnMut(&Touch<Wobble>) -> bool) -> bool {
+        self.rests.as_ref().is_some_and(|rests| rests.planes.iter().any(test))
     }
 
     /// The distance beyond which nothing matters any more.
@@ -71,7 +82,7 @@ impl<'a, T: Copy + Ord> Sweeper<'a, T> {
     #[inline]
     pub(crate) fn meet(&mut self, obstacle: &impl Obstacle, tag: T) {
         let magnitude = self.probe.magnitude() + obstacle.magnitude();
-        if self.rests.iter().any(|rest| matches!(level(rest, obstacle, magnitude), Level::Flush)) {
+        if self.any_rest(|rest| matches!(level(rest, obstacle, magnitude), Level::Flush)) {
             return;
         }
         let path = Path { direction: self.direction, max: self.reach(), near: slack(magnitude, DVec3::ONE) };
@@ -90,10 +101,15 @@ impl<'a, T: Copy + Ord> Sweeper<'a, T> {
     /// Deals with an obstacle that is within `near` at the start, unless it turns out not to be touched.
     fn meet_at_start(&mut self, obstacle: &impl Obstacle, tag: T, near: f64) -> bool {
         let Some(contact) = obstacle.contact(self.probe, near) else { return false };
-        if self.ignore_separating {
+        if self.rests.is_some() {
             let rest = Touch::new(self.probe, obstacle, contact, obstacle.wobble());
             if -contact.depth <= rest.slack && !self.approaches(contact.normal, &rest.tag) {
-                self.is_in_doubt |= self.rests.insert(rest) && self.stop.is_some();
+                if let Some(rests) = &mut self.rests
+                    && rests.planes.insert(rest)
+                {
+                    rests.changes = rests.changes.wrapping_add(1);
+                    self.is_in_doubt |= self.stop.is_some();
+                }
                 return true;
             }
         }
@@ -111,12 +127,12 @@ impl<'a, T: Copy + Ord> Sweeper<'a, T> {
     fn consider(&mut self, obstacle: &impl Obstacle, distance: f64, mut contact: Contact, tag: T) {
         if let Some(face) = obstacle.face_behind_seam(contact.normal, contact.point) {
             let magnitude = self.probe.magnitude() + obstacle.magnitude();
-            if self.rests.iter().any(|rest| !matches!(level(rest, obstacle, magnitude), Level::Above)) {
+            if self.any_rest(|rest| !matches!(level(rest, obstacle, magnitude), Level::Above)) {
                 return;
             }
             // The foot of a ramp is in the floor, where only a sunk probe can reach it.
             let is_in_floor = |rest: &Touch<Wobble>| !rest.is_seam && rest.height(contact.point) <= rest.slack;
-            if self.rests.iter().any(is_in_floor) {
+            if self.any_rest(is_in_floor) {
                 if !self.approaches(face, &obstacle.wobble()) {
                     return;
                 }

@@ -3,6 +3,8 @@
 use glam::Vec3;
 use hullpack_schema::SubShapeId;
 
+use crate::kernel::contacts::Touch;
+
 /// Where a query met a shape.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -15,6 +17,7 @@ pub struct Hit {
     /// points from the surface towards the query, so moving that way separates them.
     pub normal: Vec3,
     /// How deep an overlap is along the normal, or a sweep that starts inside. Otherwise zero.
+    /// It is negative for what an overlap finds within its margin.
     pub depth: f32,
     /// Whether a triangle was met from behind.
     pub back_face: bool,
@@ -23,8 +26,26 @@ pub struct Hit {
 }
 
 impl Hit {
-    /// Nearest first. Ties go by id, so that the order never depends on how a tree was built.
+    /// Nearest first, then deepest. Ties go by id, so that the order never depends on how a tree was built.
     pub(crate) fn order(&self, other: &Self) -> std::cmp::Ordering {
-        self.distance.total_cmp(&other.distance).then(self.sub_shape.cmp(&other.sub_shape))
+        self.closeness(other).then(self.sub_shape.cmp(&other.sub_shape))
+    }
+
+    /// Nearest first, then deepest.
+    pub(crate) fn closeness(&self, other: &Self) -> std::cmp::Ordering {
+        self.distance.total_cmp(&other.distance).then(other.depth.total_cmp(&self.depth))
+    }
+
+    #[inline]
+    pub(super) fn of(touch: &Touch<SubShapeId>, distance: f64, depth: f64) -> Self {
+        // Adding zero turns -0 into +0, so that equal answers have equal bits.
+        Self {
+            distance: distance as f32 + 0.0,
+            point: touch.contact.point.as_vec3() + 0.0,
+            normal: touch.contact.normal.as_vec3() + 0.0,
+            depth: depth as f32 + 0.0,
+            back_face: touch.back_face,
+            sub_shape: touch.tag,
+        }
     }
 }

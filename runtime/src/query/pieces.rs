@@ -1,26 +1,19 @@
 //! Finding the convex pieces of a shape that a sweep, an overlap or a distance query has to test.
 
-use glam::DVec3;
-use hullpack_schema::format::payload::hull::Hull;
+use glam::{DQuat, DVec3, Vec3};
 use hullpack_schema::{Primitive, SubShapeId, SubShapePath, Transform};
 
-use crate::shape::{Compound, Form, Frame, Shape, Triangle};
+use crate::kernel::obstacle::{HalfSpace, Obstacle};
+use crate::kernel::solid::Solid;
+use crate::kernel::triangle::{ALL_REAL, Triangle};
+use crate::shape::{Compound, Form, Frame, Shape};
 use crate::tree::Region;
 
-/// A convex piece of a shape, placed in the query's coordinates.
-pub(crate) enum Piece<'a> {
-    Primitive(&'a Primitive, &'a Transform),
-    /// The variant that the mirror selects, and a transform whose scale is positive.
-    Hull(Hull<'a>, &'a Transform),
-    /// Rewound under a mirror, so that it is still counter-clockwise from the front.
-    Triangle {
-        corners: [DVec3; 3],
-        real_edges: u8,
-    },
+/// A query, as a search of a shape sees it.
+pub(super) trait Visitor {
+    /// Takes a convex piece in the query's coordinates, its id and the limit, and returns the new limit.
+    fn visit(&mut self, piece: &impl Obstacle, id: SubShapeId, limit: f32) -> f32;
 }
-
-/// Takes a piece, its id and the limit, and returns the new limit.
-pub(crate) type Visit<'a> = dyn FnMut(&Piece<'_>, SubShapeId, f32) -> f32 + 'a;
 
 /// A shape and where it stands: the target of a query, be it a body or a shape by itself.
 #[derive(Clone, Copy)]
@@ -37,11 +30,11 @@ impl<'a> Placed<'a> {
 
     /// Visits the pieces that may be in a region, roughly nearest first, and returns the last limit.
     #[inline]
-    pub(crate) fn search(&self, region: &Region, limit: f32, visit: &mut Visit<'_>) -> f32 {
+    pub(super) fn search(&self, region: &Region, limit: f32, visitor: &mut impl Visitor) -> f32 {
         let path = SubShapePath::default();
         match self.placement {
-            Some((transform, frame)) => search(self.shape, transform, &region.inside(frame), path, limit, visit),
-            None => search(self.shape, &Transform::IDENTITY, region, path, limit, visit),
+            Some((transform, frame)) => search(self.shape, transform, &region.inside(frame), path, limit, visitor),
+            None => search(self.shape, &Transform::IDENTITY, region, path, limit, visitor),
         }
     }
 }
@@ -53,33 +46,37 @@ fn search(
     region: &Region,
     path: SubShapePath,
     limit: f32,
-    visit: &mut Visit<'_>,
+    visitor: &mut impl Visitor,
 ) -> f32 {
     match shape.form() {
-        Form::Primitive(Primitive::Empty) => limit,
-        Form::Primitive(primitive) => visit(&Piece::Primitive(primitive, transform), path.id(), limit),
+        Form::Primitive(Primitive::Plane { normal }) => {
+            visitor.visit(&HalfSpace::new(*normal, transform), path.id(), limit)
+        }
+        Form::Primitive(Primitive::Triangle { points }) => {
+            let corners = points.map(|point| transform.transform_point(point));
+            visitor.visit(&Triangle::new(corners, ALL_REAL, transform.is_mirrored()), path.id(), limit)
+        }
+        Form::Primitive(primitive) => {
+            Solid::primitive(primitive, transform).map_or(limit, |solid| visitor.visit(&solid, path.id(), limit))
+        }
         Form::Hull(artifact) => {
             let (transform, mirrored) = transform.split_mirror();
-            visit(&Piece::Hull(artifact.hull(mirrored), &transform), path.id(), limit)
+            visitor.visit(&Solid::hull(artifact.hull(mirrored), &transform), path.id(), limit)
         }
         Form::Mesh(_) | Form::HeightField(_) => {
             let (count, mirrored) = (shape.triangle_count(), transform.is_mirrored());
-            let is_turned = transform.rotation != glam::DQuat::IDENTITY || transform.scale != DVec3::ONE;
+            let is_turned = transform.rotation != DQuat::IDENTITY || transform.scale != DVec3::ONE;
             let mut linear = None;
-            shape.search_triangles(region, limit, &mut |&Triangle { corners: [a, b, c], index, real_edges }, limit| {
-                let mut corners = [a.as_dvec3(), b.as_dvec3(), c.as_dvec3()];
+            shape.search_triangles(region, limit, &mut |triangle, limit| {
+                let mut corners = triangle.corners.map(Vec3::as_dvec3);
                 for corner in &mut corners {
                     if is_turned {
                         *corner = *linear.get_or_insert_with(|| transform.linear()) * *corner;
                     }
                     *corner += transform.translation;
                 }
-                let mut real_edges = real_edges;
-                if mirrored {
-                    corners.swap(1, 2);
-                    real_edges = real_edges >> 2 | real_edges & 0b010 | (real_edges & 1) << 2;
-                }
-                visit(&Piece::Triangle { corners, real_edges }, path.push(index, count).id(), limit)
+                let id = path.push(triangle.index, count).id();
+                visitor.visit(&Triangle::new(corners, triangle.real_edges, mirrored), id, limit)
             })
         }
         Form::Compound(compound) => compound.search(region, limit, &mut |index, limit| {
@@ -88,7 +85,7 @@ fn search(
             while let Some(inner) = part.shape().as_compound().and_then(Compound::only_part) {
                 (part, transform, region) = (inner, transform.nest(inner.transform()), region.inside(&inner.frame));
             }
-            search(part.shape(), &transform, &region, path.push(index as u32, compound.len()), limit, visit)
+            search(part.shape(), &transform, &region, path.push(index as u32, compound.len()), limit, visitor)
         }),
     }
 }

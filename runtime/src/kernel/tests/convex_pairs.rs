@@ -15,7 +15,8 @@ fn a_ball_is_as_far_from_any_solid_as_its_centre_less_its_radius() {
     for round in 0..3000 {
         let (primitive, rotation, center) = (&SOLIDS[round % SOLIDS.len()], random.rotation(), random.point(1.0));
         let (distance, _) = primitive_distance(primitive, rotation.inverse() * center).unwrap();
-        let ball = Solid::capsule(center, DVec3::ZERO, 0.25);
+        // A true ball would take the closed form.
+        let ball = Solid::capsule(center, DVec3::X * 1e-9, 0.25);
         let contact = placed(primitive, DVec3::ZERO, rotation).contact(&ball, 10.0).unwrap();
         let tolerance = if distance > 0.0 { 1e-7 } else { 1e-3 };
         assert!((0.25 - distance - contact.depth).abs() < tolerance, "{primitive:?}: {distance}, {contact:?}");
@@ -69,7 +70,7 @@ fn a_users_rounded_shape_lands_on_a_stretched_and_mirrored_plane() {
     }
     // The plane x + y = 0 becomes -4 x + 3 y = 0.
     let plane = HalfSpace::new(Vec3::new(1.0, 1.0, 0.0), &Transform::IDENTITY.with_scale([-3.0, 4.0, 1.0]));
-    let probe = Solid::custom(&Lozenge, &Transform::from_translation([0.0, 10.0, 0.0]));
+    let probe = Solid::convex(&Lozenge, &Transform::from_translation([0.0, 10.0, 0.0])).unwrap();
     let stop = sweep(&probe, DVec3::NEG_Y * 20.0, false, &[plane]).unwrap();
     assert!((stop.distance - (6.0 - 0.8 - 0.5) / 0.6).abs() < 1e-12);
     assert!(stop.touch.contact.normal.abs_diff_eq(dvec3(-0.8, 0.6, 0.0), 1e-12));

@@ -27,7 +27,7 @@ fn ridge(slope: f64, faces_down: bool) -> [Triangle; 2] {
 
 fn contacts(probe: &Solid<'_>, surface: &[Triangle], margin: f64) -> Vec<Contact> {
     let mut filter = SeamFilter::new();
-    let touches = surface.iter().filter_map(|it| Some(Touch::new(probe, it, it.contact(probe, margin)?, ())));
+    let touches = surface.iter().filter_map(|it| Touch::within(probe, it, margin, ()));
     let mut found: Vec<_> = touches.filter(|touch| filter.admit(touch)).collect();
     found.extend(filter.ridges());
     found.iter().map(|touch| touch.contact).collect()
@@ -57,7 +57,7 @@ fn a_flat_floor_has_only_its_own_normal_and_stops_nothing_that_slides() {
         let probe = standing(primitive, rotation, foot, up, sunk);
         let context = format!("round {round}: {primitive:?}");
         let is_up = |normal: DVec3| normal.abs_diff_eq(up, 1e-4);
-        for margin in [1e-4, 0.1] {
+        for margin in [1e-5, 0.1] {
             let found = contacts(&probe, &surface, margin);
             assert!(found.iter().all(|contact| is_up(contact.normal)), "{context}: {found:?}");
             let deepest = found.iter().map(|contact| contact.depth).fold(f64::MIN, f64::max);

@@ -1,0 +1,118 @@
+//! What a convex shape touches where it stands.
+
+use glam::{DVec3, Quat, Vec3};
+use hullpack_schema::SubShapeId;
+
+use super::convex::{Posed, region_of};
+use super::pieces::{Placed, Visitor};
+use super::{Convex, Hit, Search};
+use crate::kernel::contacts::{SeamFilter, Touch};
+use crate::kernel::obstacle::Obstacle;
+use crate::kernel::solid::Solid;
+use crate::shape::Shape;
+use crate::tree::{Region, STOP};
+
+/// A convex shape at rest. One whose margin is negative, or that holds a NaN, hits nothing.
+#[derive(Clone, Copy, Debug)]
+pub struct Overlap<'a> {
+    posed: Posed<'a>,
+    margin: f32,
+}
+
+impl<'a> Overlap<'a> {
+    /// Puts `shape` at `origin`.
+    #[inline]
+    pub fn new(shape: &'a impl Convex, origin: impl Into<Vec3>) -> Self {
+        Self { posed: Posed::new(shape, origin.into()), margin: 0.0 }
+    }
+
+    /// Turns the shape about its origin.
+    #[inline]
+    #[must_use]
+    pub fn with_rotation(mut self, rotation: Quat) -> Self {
+        self.posed.rotation = rotation;
+        self
+    }
+
+    /// Also finds what is up to `margin` metres away, with the gap as a negative depth.
+    #[inline]
+    #[must_use]
+    pub fn with_margin(self, margin: f32) -> Self {
+        Self { margin, ..self }
+    }
+
+    /// The overlap as searches take it, unless it is one that hits nothing.
+    #[inline]
+    pub(crate) fn prepare(&self) -> Option<Overlapping<'a>> {
+        Some(Overlapping { probe: self.posed.solid()?, margin: (self.margin >= 0.0).then_some(self.margin.into())? })
+    }
+}
+
+/// An [`Overlap`] that is ready to run.
+pub(crate) struct Overlapping<'a> {
+    probe: Solid<'a>,
+    margin: f64,
+}
+
+impl Search for Overlapping<'_> {
+    #[inline]
+    fn region(&self) -> Region {
+        region_of(&self.probe, self.margin, DVec3::ONE)
+    }
+
+    #[inline]
+    fn limit(&self) -> f32 {
+        0.0
+    }
+
+    fn run(&self, target: Placed<'_>, limit: f32, sink: &mut dyn FnMut(Hit) -> f32) -> f32 {
+        let mut sifter = Sifter { overlap: self, seams: SeamFilter::new(), sink };
+        let limit = target.search(&self.region(), limit, &mut sifter);
+        sifter.seams.ridges().fold(limit, |limit, ridge| if limit < 0.0 { limit } else { (sifter.sink)(hit_of(ridge)) })
+    }
+}
+
+struct Sifter<'a> {
+    overlap: &'a Overlapping<'a>,
+    seams: SeamFilter<SubShapeId>,
+    sink: &'a mut dyn FnMut(Hit) -> f32,
+}
+
+impl Visitor for Sifter<'_> {
+    #[inline]
+    fn visit(&mut self, piece: &impl Obstacle, id: SubShapeId, limit: f32) -> f32 {
+        match Touch::within(&self.overlap.probe, piece, self.overlap.margin, id) {
+            Some(touch) if self.seams.admit(&touch) => (self.sink)(hit_of(&touch)),
+            _ => limit,
+        }
+    }
+}
+
+fn hit_of(touch: &Touch<SubShapeId>) -> Hit {
+    Hit::of(touch, 0.0, touch.contact.depth)
+}
+
+impl Shape {
+    /// Replaces the contents of `hits` with every leaf that a convex shape touches, deepest first.
+    ///
+    /// A triangle that is touched only on an inner edge of a flat or hollow surface is left out: its neighbour has the
+    /// true normal.
+    pub fn overlap(&self, overlap: &Overlap<'_>, hits: &mut Vec<Hit>) {
+        hits.clear();
+        self.touch(overlap, &mut |hit| {
+            hits.push(hit);
+            0.0
+        });
+        hits.sort_unstable_by(Hit::order);
+    }
+
+    /// Whether a convex shape touches it at all, which is quicker to find out than where.
+    pub fn overlaps(&self, overlap: &Overlap<'_>) -> bool {
+        self.touch(overlap, &mut |_| STOP) == Some(STOP)
+    }
+
+    #[inline]
+    fn touch(&self, overlap: &Overlap<'_>, sink: &mut dyn FnMut(Hit) -> f32) -> Option<f32> {
+        Some(overlap.prepare().as_ref()?.run(Placed::at_origin(self), 0.0, sink))
+    }
+}
