@@ -1,0 +1,186 @@
+//! Gathers colliders into named bodies, and places them.
+
+use std::collections::BTreeMap;
+
+use hullpack_schema::limits::MAX_INSTANCES;
+use hullpack_schema::{Layer, Motion, Transform};
+
+use super::marks::Marks;
+use super::physics::{Shapes, Source};
+use super::placement::Placement;
+use super::plan::Collider;
+use super::scene::{MAX_PATH_BYTES, paths_too_long};
+use super::unique::UniqueNames;
+use super::{Context, instancing};
+use crate::import::settings::Kind;
+use crate::{BodyDescription, Child, Code, Description, Diagnostic, ShapeDescription, ShapeId};
+
+/// A round shape would become a hull for any shear at all, so it ignores as much as its scale may be uneven by.
+const ROUND_SHAPE_SHEAR: f64 = 1e-4;
+
+type Part<'a> = (&'a Collider, ShapeId);
+
+/// What the colliders of one body must agree on. Solid bodies sort first, and so keep their owner's plain name.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct BodyKey<'a> {
+    owner: usize,
+    trigger: bool,
+    motion: Motion,
+    /// The layer, and whether it is not walkable. A dynamic body cannot be split, so it has none.
+    surface: Option<(Option<&'a str>, bool)>,
+}
+
+impl<'a> BodyKey<'a> {
+    fn of(Collider { owner, settings, .. }: &'a Collider) -> Self {
+        let motion = settings.motion.unwrap_or_default();
+        let surface =
+            (motion != Motion::Dynamic).then_some((settings.layer.as_deref(), settings.walkable == Some(false)));
+        Self { owner: *owner, trigger: settings.trigger.unwrap_or(false), motion, surface }
+    }
+}
+
+/// Refuses more instances, or longer names, than the limits allow.
+pub(super) fn check_limits(context: &Context, colliders: &[Collider]) -> Result<(), Box<Diagnostic>> {
+    let (mut instances, mut path_bytes) = (0_usize, 0_usize);
+    for collider in colliders {
+        let node = &context.scene.nodes[collider.node];
+        instances = instances.saturating_add(node.instances);
+        if instances > MAX_INSTANCES {
+            let message = format!("the scene has at least {instances} instances, and the limit is {MAX_INSTANCES}");
+            let fault = Diagnostic::error(Code::OverLimit, message, "Set `collision` to `none` on scattered detail.");
+            return Err(fault.at_node(context.scene.path(collider.node)).into());
+        }
+        path_bytes = path_bytes.saturating_add(node.instances.saturating_mul(node.path_bytes));
+    }
+    if path_bytes > MAX_PATH_BYTES { Err(paths_too_long().into()) } else { Ok(()) }
+}
+
+pub(super) struct BodyBuilder<'a> {
+    pub(super) context: &'a Context<'a>,
+    pub(super) marks: &'a [Marks],
+    pub(super) declared: &'a Shapes<'a>,
+    pub(super) shape_names: &'a mut UniqueNames,
+    pub(super) description: &'a mut Description,
+    pub(super) diagnostics: &'a mut Vec<Diagnostic>,
+}
+
+impl BodyBuilder<'_> {
+    pub(super) fn build(&mut self, colliders: &[Collider], shapes: &[Option<ShapeId>]) {
+        let mut bodies = BTreeMap::<BodyKey, Vec<Part>>::new();
+        for part in colliders.iter().zip(shapes).filter_map(|(collider, &shape)| Some((collider, shape?))) {
+            bodies.entry(BodyKey::of(part.0)).or_default().push(part);
+        }
+        let (mut last_owner, mut labels) = (None, UniqueNames::default());
+        for (key, parts) in bodies {
+            // An owner's further bodies are named for what sets them apart.
+            let label = if last_owner.replace(key.owner) == Some(key.owner) {
+                let layer = parts[0].0.settings.layer.as_deref();
+                labels.claim(&format!("#{}", if key.trigger { "trigger" } else { layer.unwrap_or(key.motion.name()) }))
+            } else {
+                labels = UniqueNames::default();
+                String::new()
+            };
+            match parts[..] {
+                [(collider, shape)] if collider.node == key.owner => self.add_simple(collider, shape, &label),
+                _ => self.add_compound(&parts, &label),
+            }
+        }
+    }
+
+    fn add_simple(&mut self, collider: &Collider, shape: ShapeId, label: &str) {
+        let world = &self.context.scene.nodes[collider.node].world;
+        for (instance, placement) in self.instances(collider, world) {
+            self.add_body(collider, self.name(collider.owner, instance) + label, shape, &placement);
+        }
+    }
+
+    fn add_compound(&mut self, parts: &[Part], label: &str) {
+        let (scene, first) = (self.context.scene, parts[0].0);
+        // An uneven scale goes to the parts, where one of their own may undo it.
+        let (frame, stretch) = scene.nodes[first.owner].world.split_uniform();
+        let (mut children, mut part_names) = (Vec::new(), UniqueNames::default());
+        for &(collider, shape) in parts {
+            let node = &scene.nodes[collider.node];
+            let below = scene.placement_below(first.owner, collider.node);
+            let inside = below.map_or_else(|| node.world.seen_from(&frame), |below| stretch.nest(&below));
+            for (instance, placement) in self.instances(collider, &inside) {
+                let name = part_names.claim(&node.segment(instance));
+                children.push(Child { shear: placement.shear(), ..Child::new(name, shape, placement.transform) });
+            }
+        }
+        let surface =
+            |collider: &Collider| (collider.settings.layer.clone(), collider.settings.walkable.unwrap_or(true));
+        if let Some((odd, _)) = parts.iter().find(|(collider, _)| surface(collider) != surface(first)) {
+            let message =
+                "a dynamic body has one layer and is walkable or not as a whole, so this part follows the first";
+            let warning = Diagnostic::warning(Code::NotCooked, message, "Give all its parts the same settings.");
+            self.diagnostics.push(warning.at_node(scene.path(odd.node)));
+        }
+        if children.is_empty() {
+            return;
+        }
+        let wanted = self.marks[first.owner].id.as_deref().unwrap_or(scene.nodes[first.owner].name);
+        let mut compound = ShapeDescription::new(self.shape_names.claim(wanted), children);
+        compound.node = Some(scene.path(first.owner));
+        compound.fallback = self.marks[first.owner].explicit().or(&self.context.config.defaults).fallback.flatten();
+        let shape = self.description.add_shape(compound);
+        self.add_body(first, self.name(first.owner, 0) + label, shape, &frame.into());
+    }
+
+    fn add_body(&mut self, collider: &Collider, name: String, shape: ShapeId, placement: &Placement) {
+        let (settings, key) = (&collider.settings, BodyKey::of(collider));
+        self.description.add_body(BodyDescription {
+            motion: key.motion,
+            layer: settings.layer.as_deref().unwrap_or(Layer::DEFAULT).to_owned(),
+            trigger: key.trigger,
+            walkable: settings.walkable.unwrap_or(true),
+            mass: settings.mass.filter(|_| key.motion != Motion::Static),
+            shear: placement.shear(),
+            ..BodyDescription::new(name, shape, placement.transform)
+        });
+    }
+
+    fn name(&self, node: usize, instance: usize) -> String {
+        match &self.marks[node].id {
+            Some(id) if instance == 0 => id.to_string(),
+            Some(id) => format!("{id}#{instance}"),
+            None => self.context.scene.instance_path(node, instance),
+        }
+    }
+
+    /// The number and the place of each instance of a collider whose node stands at `base`.
+    fn instances(&mut self, collider: &Collider, base: &Placement) -> Vec<(usize, Placement)> {
+        let Context { scene, buffers, .. } = self.context;
+        let node = &scene.nodes[collider.node];
+        let mut placements = match instancing::read(buffers, node.json) {
+            Ok(None) => vec![(0, base.clone())],
+            Ok(Some(instances)) => {
+                let flat = instances.iter().filter(|instance| instance.is_flat()).count();
+                if flat > 0 {
+                    let message = format!("{flat} of its instances have a zero scale, and were left out");
+                    let warning =
+                        Diagnostic::warning(Code::ZeroScale, message, "Give them a scale if they should collide.");
+                    self.diagnostics.push(warning.at_node(scene.path(collider.node)));
+                }
+                let solid = instances.iter().enumerate().filter(|(_, instance)| !instance.is_flat());
+                solid.map(|(number, instance)| (number, base.nest(instance))).collect()
+            }
+            Err(fault) => {
+                self.diagnostics.push(fault.at_node(scene.path(collider.node)));
+                Vec::new()
+            }
+        };
+        let implicit =
+            if let Source::Implicit(index) = collider.source { Some(&self.declared.implicit[index]) } else { None };
+        let signs = node.world.transform.scale.signum();
+        for (_, placement) in &mut placements {
+            if implicit.is_some_and(|shape| shape.ignores_mirrors) && signs.min_element() < 0.0 {
+                *placement = placement.nest(&Transform::IDENTITY.with_scale(signs).into());
+            }
+            if implicit.is_some() || matches!(collider.kind, Kind::Sphere | Kind::Capsule | Kind::Cylinder) {
+                *placement = std::mem::take(placement).squared_within(ROUND_SHAPE_SHEAR);
+            }
+        }
+        placements
+    }
+}

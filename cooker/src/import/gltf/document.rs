@@ -1,0 +1,154 @@
+//! Opens a `.gltf` or `.glb`, and decides whether we can read it.
+
+use std::borrow::Cow;
+
+use ::gltf::Glb;
+use hullpack_schema::limits::MAX_INSTANCES;
+use rayon::prelude::*;
+
+use super::json::{self, EXPORT_AGAIN, List, Whole};
+use super::{draco, instancing, meshopt, physics};
+use crate::import::Fallible;
+use crate::{Code, Diagnostic};
+
+/// Extensions that begin like this only change how things look.
+const RENDER_ONLY: [&str; 6] =
+    ["KHR_materials_", "KHR_texture_", "KHR_lights_", "EXT_texture_", "EXT_lights_", "MSFT_texture_"];
+
+type Chunk<'a> = Cow<'a, [u8]>;
+
+/// Splits a file into its JSON and its binary chunk. The content says which form it has, whatever its name.
+pub(super) fn split(bytes: &[u8]) -> Fallible<(Chunk<'_>, Option<Chunk<'_>>)> {
+    let invalid = |message: String| Diagnostic::error(Code::InvalidGltf, message, EXPORT_AGAIN);
+    if bytes.is_empty() {
+        return Err(invalid("the file is empty".into()).into());
+    }
+    if !bytes.starts_with(b"glTF") {
+        return Ok((Cow::Borrowed(bytes), None));
+    }
+    // The reader trusts the length in the header.
+    const HEADER: usize = 12;
+    let declared = bytes.as_chunks().0.get(2).map_or(0, |&word| u32::from_le_bytes(word) as usize).max(HEADER);
+    let cut_short = || invalid(format!("the file is cut short: it has {} of {declared} bytes", bytes.len()));
+    let bytes = bytes.get(..declared).filter(|_| declared > HEADER).ok_or_else(cut_short)?;
+    let glb = Glb::from_slice(bytes).map_err(|error| invalid(format!("the binary container is broken: {error}")))?;
+    Ok((glb.json, glb.bin))
+}
+
+/// The JSON of a file, with its nodes and meshes parsed.
+pub(super) struct Document<'a> {
+    pub(super) root: json::Root<'a>,
+    pub(super) nodes: Vec<Fallible<json::Node<'a>>>,
+    meshes: Vec<Fallible<json::Mesh<'a>>>,
+    material_names: Vec<Option<String>>,
+}
+
+impl<'a> Document<'a> {
+    pub(super) fn parse(text: &'a str) -> Result<Self, Vec<Diagnostic>> {
+        // Some writers pad the JSON chunk with zeros instead of spaces.
+        let root: json::Root =
+            serde_json::from_str(text.trim_end_matches('\0')).map_err(|error| vec![syntax(text, &error)])?;
+        let refusals: Vec<_> = refusals(&root).collect();
+        if !refusals.is_empty() {
+            return Err(refusals);
+        }
+        let materials: List = root.materials.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default();
+        let name = |material: Fallible<json::Named>| material.ok()?.name.filter(|name| !name.is_empty());
+        Ok(Self {
+            nodes: parse_all(&root.nodes, "node", Code::InvalidGltf),
+            meshes: parse_all(&root.meshes, "mesh", Code::InvalidMesh),
+            material_names: parse_all(&materials, "material", Code::InvalidGltf).into_iter().map(name).collect(),
+            root,
+        })
+    }
+
+    pub(super) fn node(&self, index: usize) -> Fallible<&json::Node<'a>> {
+        look_up(&self.nodes, index, "node", Code::InvalidHierarchy)
+    }
+
+    pub(super) fn mesh(&self, index: usize) -> Fallible<&json::Mesh<'a>> {
+        look_up(&self.meshes, index, "mesh", Code::InvalidMesh)
+    }
+
+    /// The mesh of a node, if it has one that can be read.
+    pub(super) fn mesh_of(&self, node: &json::Node) -> Option<&json::Mesh<'a>> {
+        self.meshes.get(node.mesh?.0)?.as_ref().ok()
+    }
+
+    /// The name of a primitive's render material. A broken material is as good as none.
+    pub(super) fn material_of(&self, primitive: &json::Primitive) -> Option<&str> {
+        let Whole(index) = serde_json::from_str(primitive.material?.get()).ok()?;
+        self.material_names.get(index)?.as_deref()
+    }
+
+    /// The name of the first render material of a node's mesh.
+    pub(super) fn material_of_node(&self, node: &json::Node) -> Option<&str> {
+        self.material_of(self.mesh_of(node)?.primitives.first()?)
+    }
+}
+
+fn parse_all<'a, T: serde::Deserialize<'a> + Send>(list: &List<'a>, what: &str, code: Code) -> Vec<Fallible<T>> {
+    (0..list.items().len()).into_par_iter().with_min_len(256).map(|index| list.get(index, what, code)).collect()
+}
+
+fn look_up<'a, T>(items: &'a [Fallible<T>], index: usize, what: &str, code: Code) -> Fallible<&'a T> {
+    items.get(index).ok_or_else(|| json::missing(what, index, items.len(), code))?.as_ref().map_err(Clone::clone)
+}
+
+fn syntax(text: &str, error: &serde_json::Error) -> Diagnostic {
+    let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+    let rest = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
+    let fault = if rest.starts_with("NaN") || rest.starts_with("Infinity") {
+        Diagnostic::error(
+            Code::NotFinite,
+            "a number is NaN or infinite",
+            "Mend the object that has it, and export again.",
+        )
+    } else if text.trim_start().starts_with('{') {
+        Diagnostic::error(
+            Code::InvalidGltf,
+            format!("the JSON is broken: {}", json::without_position(error)),
+            EXPORT_AGAIN,
+        )
+    } else {
+        return Diagnostic::error(
+            Code::InvalidGltf,
+            "this is not a glTF file",
+            "Export it as glTF 2.0: .glb or .gltf.",
+        );
+    };
+    fault.at_position(error.line(), error.column().max(1))
+}
+
+fn refusals(root: &json::Root) -> impl Iterator<Item = Diagnostic> {
+    let unsupported = |version: &str| {
+        Diagnostic::error(Code::UnsupportedGltf, format!("the file needs glTF {version}"), "Export it as glTF 2.0.")
+    };
+    let version = match &root.asset {
+        None => {
+            let help = "Export it as glTF 2.0. The name of a shape description must end in .shapes.json.";
+            Some(Diagnostic::error(Code::InvalidGltf, "this JSON is not glTF: it has no `asset`", help))
+        }
+        Some(asset) if asset.version.split('.').next() != Some("2") => Some(unsupported(&asset.version)),
+        Some(asset) => {
+            asset.min_version.as_deref().filter(|version| !matches!(version.parse(), Ok(..=2.0))).map(unsupported)
+        }
+    };
+    let extensions = root.extensions_required.iter().filter(|name| !is_supported(name)).map(|name| {
+        let message = format!("the file requires the extension {name}, which is not supported");
+        Diagnostic::error(Code::UnsupportedGltf, message, "Export it without that extension.")
+    });
+    let count = root.nodes.items().len();
+    let too_many = (count > MAX_INSTANCES).then(|| {
+        let message = format!("the file has {count} nodes, and the limit is {MAX_INSTANCES}");
+        Diagnostic::error(Code::OverLimit, message, "Split the level into several files.")
+    });
+    version.into_iter().chain(extensions).chain(too_many)
+}
+
+fn is_supported(extension: &str) -> bool {
+    RENDER_ONLY.iter().any(|prefix| extension.starts_with(prefix))
+        || ["KHR_mesh_quantization", draco::EXTENSION, instancing::EXTENSION].contains(&extension)
+        || meshopt::EXTENSIONS.contains(&extension)
+        || physics::EXTENSIONS.contains(&extension)
+}

@@ -1,0 +1,52 @@
+//! Primitives that Draco compressed.
+
+use draco_core::{DecodeLimits, DecoderBuffer, ErrorKind, Mesh, MeshDecoder};
+use glam::Vec3;
+use hullpack_schema::limits::MAX_TRIANGLES;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::accessor::Component;
+use super::buffers::Buffers;
+use super::json::{self, Whole, invalid_mesh};
+use crate::import::Fallible;
+use crate::{Code, Diagnostic};
+
+pub(super) const EXTENSION: &str = "KHR_draco_mesh_compression";
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Compression {
+    buffer_view: Whole,
+    attributes: json::Attributes,
+}
+
+pub(super) struct Decoded {
+    /// Three to a triangle. Real files may have fewer than their accessor says.
+    pub(super) indices: Vec<u32>,
+    /// `None` if the positions were left uncompressed.
+    pub(super) positions: Option<Vec<Vec3>>,
+}
+
+/// Decodes a primitive whose positions `accessor` describes.
+pub(super) fn decode(buffers: &Buffers, extension: &RawValue, accessor: &json::Accessor) -> Fallible<Decoded> {
+    let compression: Compression = json::parse(extension, EXTENSION, Code::InvalidMesh)?;
+    let (bytes, _) = buffers.view(compression.buffer_view.0)?;
+    let limits = DecodeLimits::default().with_max_faces(MAX_TRIANGLES as u64).with_max_points(3 * MAX_TRIANGLES as u64);
+    let mut mesh = Mesh::new();
+    MeshDecoder::new().decode(&mut DecoderBuffer::new(bytes).with_limits(limits), &mut mesh).map_err(|error| {
+        let code = if error.kind() == ErrorKind::LimitExceeded { Code::OverLimit } else { Code::InvalidMesh };
+        Diagnostic::error(code, format!("the Draco data cannot be decoded: {error}"), json::EXPORT_AGAIN)
+    })?;
+
+    let read_positions = |Whole(id)| -> Fallible<Vec<Vec3>> {
+        let attribute = u32::try_from(id).ok().and_then(|id| mesh.attribute_by_unique_id(id));
+        let attribute = attribute.filter(|attribute| attribute.num_components() == 3);
+        let attribute = attribute.ok_or_else(|| invalid_mesh("the Draco data holds no positions"))?;
+        let component = Component::of(accessor.component_type)?;
+        let value = |raw: f32| if accessor.normalized { component.normalize(raw) } else { raw };
+        Ok(attribute.read_f32s(mesh.num_points(), 3).as_chunks().0.iter().map(|xyz| xyz.map(value).into()).collect())
+    };
+    let positions = compression.attributes.position.map(read_positions).transpose()?;
+    Ok(Decoded { indices: mesh.faces().iter().flatten().map(|point| point.0).collect(), positions })
+}

@@ -1,0 +1,132 @@
+//! Physics materials become named materials, and collision filters become named layers.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use hullpack_schema::limits::MAX_LAYERS;
+use hullpack_schema::{Combine, Layer, LayerFilter, Material};
+use rustc_hash::FxHashMap;
+
+use super::records::{self, Filter};
+use super::{Dialect, KHR_BODY, OMI_BODY, invalid, root_list};
+use crate::import::Fallible;
+use crate::import::gltf::json::{List, Object};
+use crate::import::gltf::unique::UniqueNames;
+use crate::{Code, Description, Diagnostic};
+
+pub(super) struct Surfaces<'a> {
+    /// By dialect.
+    material_lists: [List<'a>; 2],
+    filter_lists: [List<'a>; 2],
+    materials: Vec<Material>,
+    material_names: UniqueNames,
+    material_of: FxHashMap<(Dialect, usize), Arc<str>>,
+    layers: Vec<(Arc<str>, Filter)>,
+    layer_names: UniqueNames,
+    /// Exporters write a filter for each object, and equal ones must share a layer.
+    layer_of: FxHashMap<Filter, Arc<str>>,
+}
+
+impl<'a> Surfaces<'a> {
+    pub(super) fn new(extensions: &Object<'a>) -> Self {
+        let lists = |key| [KHR_BODY, OMI_BODY].map(|extension| root_list(extensions, extension, key));
+        let mut layer_names = UniqueNames::default();
+        layer_names.claim(Layer::DEFAULT);
+        Self {
+            material_lists: lists("physicsMaterials"),
+            filter_lists: lists("collisionFilters"),
+            materials: Vec::new(),
+            material_names: UniqueNames::default(),
+            material_of: FxHashMap::default(),
+            layers: Vec::new(),
+            layer_names,
+            layer_of: FxHashMap::default(),
+        }
+    }
+
+    pub(super) fn material(
+        &mut self,
+        dialect: Dialect,
+        index: usize,
+        findings: &mut Vec<Diagnostic>,
+    ) -> Fallible<Arc<str>> {
+        if let Some(name) = self.material_of.get(&(dialect, index)) {
+            return Ok(name.clone());
+        }
+        let record: records::Material =
+            self.material_lists[dialect as usize].get(index, "physics material", Code::InvalidCollider)?;
+        let combine = |name: &Option<String>| match name {
+            None => Ok(if dialect == Dialect::Khr { Combine::Unspecified } else { Combine::Average }),
+            Some(name) => {
+                Combine::ALL.iter().copied().find(|mode| mode.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+                    invalid(format!("a combine mode must be average, minimum, maximum or multiply, not {name:?}"))
+                })
+            }
+        };
+        let mut material = Material::new("");
+        material.friction = record.dynamic_friction.unwrap_or(material.friction);
+        material.restitution = record.restitution.unwrap_or(material.restitution);
+        material.friction_combine = combine(&record.friction_combine)?;
+        material.restitution_combine = combine(&record.restitution_combine)?;
+        if !material.is_valid() {
+            return Err(invalid(format!("physics material {index} needs a friction and a restitution from 0 up")));
+        }
+        let wanted = record.name.filter(|name| !name.is_empty()).unwrap_or_else(|| format!("physics_material_{index}"));
+        material.name = self.material_names.claim(&wanted);
+        if record.static_friction.is_some_and(|friction| friction != material.friction) {
+            let message =
+                format!("the staticFriction of `{wanted}` was not cooked; its friction is {}", material.friction);
+            findings.push(Diagnostic::note(
+                Code::NotCooked,
+                message,
+                "Materials have one friction: `dynamicFriction`.",
+            ));
+        }
+        let name = self.material_of.entry((dialect, index)).or_insert(material.name.as_str().into());
+        self.materials.push(material);
+        Ok(name.clone())
+    }
+
+    /// The layer of a filter, unless the filter says nothing.
+    pub(super) fn layer(&mut self, dialect: Dialect, index: usize) -> Fallible<Option<Arc<str>>> {
+        let filter: Filter =
+            self.filter_lists[dialect as usize].get(index, "collision filter", Code::InvalidCollider)?;
+        if filter == Filter::default() {
+            return Ok(None);
+        }
+        let name = self.layer_of.entry(filter).or_insert_with_key(|filter| {
+            let systems = filter.collision_systems.iter().map(String::as_str).collect::<Vec<_>>().join("+");
+            let wanted =
+                [filter.name.as_deref().unwrap_or_default(), &systems].into_iter().find(|name| !name.is_empty());
+            let name: Arc<str> = self.layer_names.claim(wanted.unwrap_or("filtered")).into();
+            self.layers.push((name.clone(), filter.clone()));
+            name
+        });
+        Ok(Some(name.clone()))
+    }
+
+    pub(super) fn define(&self, description: &mut Description) {
+        description.materials.extend_from_slice(&self.materials);
+        // Validation refuses more layers than this, and comparing them all would be quadratic.
+        if self.layers.len() <= 8 * MAX_LAYERS {
+            description.layers.extend(
+                self.layers.iter().map(|(name, filter)| Layer::new(&**name).with_filter(self.translate(filter))),
+            );
+        }
+    }
+
+    /// Says in layers what a filter says in systems.
+    fn translate(&self, filter: &Filter) -> LayerFilter {
+        let members = |systems: &BTreeSet<String>| -> BTreeSet<String> {
+            let here = self.layers.iter().filter(|(_, other)| !other.collision_systems.is_disjoint(systems));
+            // A system is also the name that its layer would have in another pack.
+            let elsewhere = systems.iter().filter(|system| !self.layer_names.is_taken(system)).cloned();
+            here.map(|(name, _)| name.to_string()).chain(elsewhere).collect()
+        };
+        let refused = members(&filter.not_collide_with_systems);
+        match &filter.collide_with_systems {
+            Some(systems) => LayerFilter::Only(members(systems).difference(&refused).cloned().collect()),
+            None => LayerFilter::Except(refused.into_iter().collect()),
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! Flattens the node trees of the default scene, and names their nodes.
+
+use std::fmt::Write;
+
+use hullpack_schema::limits::{MAX_INSTANCES, MAX_NESTING};
+use rustc_hash::FxHashMap;
+
+use super::buffers::Buffers;
+use super::document::Document;
+use super::json::{self, EXPORT_AGAIN, Whole};
+use super::placement::Placement;
+use super::{instancing, physics};
+use crate::import::Fallible;
+use crate::{Code, Diagnostic};
+
+/// Each path repeats those above it, so a small file could ask for any amount of names.
+pub(super) const MAX_PATH_BYTES: usize = 1 << 29;
+
+/// A node that stands somewhere.
+pub(super) struct SceneNode<'a> {
+    pub(super) json: &'a json::Node<'a>,
+    /// Its index in the file.
+    pub(super) index: usize,
+    pub(super) parent: Option<usize>,
+    /// Its own name, else its mesh's, else `node`.
+    pub(super) name: &'a str,
+    /// How many siblings and their instances had this name before it.
+    ordinal: usize,
+    pub(super) instances: usize,
+    depth: usize,
+    /// About the length of its path.
+    pub(super) path_bytes: usize,
+    pub(super) local: Placement,
+    pub(super) world: Placement,
+}
+
+impl SceneNode<'_> {
+    /// The last part of the path of one of its instances.
+    pub(super) fn segment(&self, instance: usize) -> String {
+        let mut segment = String::new();
+        self.write_segment(&mut segment, instance);
+        segment
+    }
+
+    pub(super) fn write_segment(&self, path: &mut String, instance: usize) {
+        for character in self.name.chars() {
+            if matches!(character, '/' | '#' | '\\') {
+                path.push('\\');
+            }
+            path.push(character);
+        }
+        if let ordinal @ 1.. = self.ordinal + instance {
+            write!(path, "#{ordinal}").expect("a string takes any text");
+        }
+    }
+}
+
+/// Nodes in file order, each followed by its descendants. Those that are broken or have no size are left out.
+#[derive(Default)]
+pub(super) struct Scene<'a> {
+    pub(super) nodes: Vec<SceneNode<'a>>,
+}
+
+impl<'a> Scene<'a> {
+    pub(super) fn read(document: &'a Document<'a>, buffers: &Buffers, diagnostics: &mut Vec<Diagnostic>) -> Self {
+        let roots = roots(document).map_err(|fault| diagnostics.push(*fault)).unwrap_or_default();
+        let mut scene = Self::default();
+        let mut visited = vec![false; document.nodes.len()];
+        let mut namesakes = FxHashMap::<(Option<usize>, &str), usize>::default();
+        let mut path_bytes = 0;
+        let mut pending: Vec<_> = roots.into_iter().rev().map(|Whole(root)| (root, None)).collect();
+        while let Some((index, parent)) = pending.pop() {
+            let json = match visit(document, index, &mut visited) {
+                Ok(json) => json,
+                Err(fault) => {
+                    let named = document.root.nodes.get::<json::Named>(index, "node", fault.code);
+                    let name = named.ok().and_then(|named| named.name);
+                    let path: Vec<_> = parent.map(|parent| scene.path(parent)).into_iter().chain(name).collect();
+                    path_bytes += path.first().map_or(0, String::len);
+                    diagnostics.push(if path.is_empty() { *fault } else { fault.at_node(path.join("/")) });
+                    if path_bytes > MAX_PATH_BYTES {
+                        break;
+                    }
+                    continue;
+                }
+            };
+            let mesh_name = document.mesh_of(json).map_or("", |mesh| &mesh.name);
+            let name = [&json.name, mesh_name].into_iter().find(|name| !name.is_empty()).unwrap_or("node");
+            let instances = instancing::count(buffers, json);
+            let namesakes = namesakes.entry((parent, name)).or_default();
+            let ordinal = std::mem::replace(namesakes, *namesakes + instances.clamp(1, MAX_INSTANCES));
+            let above = parent.map(|parent| &scene.nodes[parent]);
+            let node = SceneNode {
+                json,
+                index,
+                parent,
+                name,
+                ordinal,
+                instances,
+                depth: above.map_or(0, |above| above.depth) + 1,
+                path_bytes: above.map_or(0, |above| above.path_bytes) + name.len() + 1,
+                local: Placement::default(),
+                world: Placement::default(),
+            };
+            path_bytes += node.path_bytes;
+            if path_bytes > MAX_PATH_BYTES {
+                diagnostics.push(paths_too_long());
+                return Self::default();
+            }
+            let at = scene.nodes.len();
+            scene.nodes.push(node);
+            match scene.place(at) {
+                Ok(()) => pending.extend(json.children.iter().rev().map(|&Whole(child)| (child, Some(at)))),
+                Err(fault) => {
+                    // Nothing hangs on the transform of a lamp or a camera.
+                    if json.mesh.is_some() || !json.children.is_empty() || physics::is_on(json) {
+                        diagnostics.push(fault.at_node(scene.path(at)));
+                    }
+                    scene.nodes.pop();
+                }
+            }
+        }
+        scene
+    }
+
+    fn place(&mut self, at: usize) -> Fallible<()> {
+        let node = &self.nodes[at];
+        if node.depth > MAX_NESTING {
+            let message = format!("nodes are nested deeper than the limit of {MAX_NESTING} levels");
+            return Err(Diagnostic::error(Code::OverLimit, message, "Flatten the hierarchy.").into());
+        }
+        let local = Placement::of(node.json)?;
+        let world = node.parent.map_or(local.clone(), |parent| self.nodes[parent].world.nest(&local));
+        if local.is_flat() || world.is_flat() {
+            let help = "Give it a scale on every axis if it should collide.";
+            let message = "the node has a zero scale, so it and all below it were left out";
+            return Err(Diagnostic::warning(Code::ZeroScale, message, help).into());
+        }
+        if !world.is_finite() {
+            let message = "the scale or the position is far over the limit";
+            return Err(Diagnostic::error(Code::OverLimit, message, "Check the scales of the nodes above it.").into());
+        }
+        (self.nodes[at].local, self.nodes[at].world) = (local, world);
+        Ok(())
+    }
+
+    /// A node, its parent, and so on up to a root.
+    pub(super) fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(node), |&node| self.nodes[node].parent)
+    }
+
+    pub(super) fn path(&self, node: usize) -> String {
+        self.instance_path(node, 0)
+    }
+
+    pub(super) fn instance_path(&self, node: usize, instance: usize) -> String {
+        let above: Vec<_> = self.lineage(node).skip(1).collect();
+        let mut path = String::with_capacity(self.nodes[node].path_bytes);
+        for &ancestor in above.iter().rev() {
+            self.nodes[ancestor].write_segment(&mut path, 0);
+            path.push('/');
+        }
+        self.nodes[node].write_segment(&mut path, instance);
+        path
+    }
+
+    /// Where `node` stands in the frame of `ancestor`, if that is the node or above it.
+    /// It is built from the nodes between them alone, so moving the ancestor changes no bit of it.
+    pub(super) fn placement_below(&self, ancestor: usize, node: usize) -> Option<Placement> {
+        let mut placement = Placement::default();
+        for step in self.lineage(node) {
+            if step == ancestor {
+                return Some(placement);
+            }
+            placement = self.nodes[step].local.nest(&placement);
+        }
+        None
+    }
+}
+
+pub(super) fn paths_too_long() -> Diagnostic {
+    let message = format!("the paths of the nodes add up to more than the limit of {} MiB", MAX_PATH_BYTES >> 20);
+    Diagnostic::error(Code::OverLimit, message, "Flatten the hierarchy, or shorten its names.")
+}
+
+fn visit<'a>(document: &'a Document<'a>, index: usize, visited: &mut [bool]) -> Fallible<&'a json::Node<'a>> {
+    let node = document.node(index)?;
+    if std::mem::replace(&mut visited[index], true) {
+        return Err(not_a_tree(index));
+    }
+    Ok(node)
+}
+
+pub(super) fn not_a_tree(index: usize) -> Box<Diagnostic> {
+    let message = format!("node {index} has more than one parent, or is part of a cycle");
+    Diagnostic::error(Code::InvalidHierarchy, message, EXPORT_AGAIN).into()
+}
+
+/// The roots of the default scene; else of the first; else every node without a parent.
+fn roots(document: &Document) -> Fallible<Vec<Whole>> {
+    let root = &document.root;
+    if root.scene.is_some_and(|scene| scene.0 > 0) || !root.scenes.items().is_empty() {
+        return Ok(root.scenes.get::<json::Scene>(root.scene.unwrap_or_default().0, "scene", Code::InvalidGltf)?.nodes);
+    }
+    let count = document.nodes.len();
+    let children =
+        |node: usize| document.nodes[node].iter().flat_map(|node| &node.children).filter(|child| child.0 < count);
+    let mut reached = vec![true; count];
+    (0..count).flat_map(children).for_each(|child| reached[child.0] = false);
+    let roots: Vec<_> = (0..count).filter(|&node| reached[node]).map(Whole).collect();
+
+    // A cycle has no root, so walking the roots would pass it by in silence.
+    let mut pending = roots.clone();
+    while let Some(Whole(node)) = pending.pop() {
+        pending.extend(children(node).filter(|child| !std::mem::replace(&mut reached[child.0], true)));
+    }
+    reached.iter().position(|reached| !reached).map_or(Ok(roots), |node| Err(not_a_tree(node)))
+}
