@@ -24,6 +24,21 @@ pub enum ShapeError {
     /// Compounds lie inside one another more than 4,096 times.
     #[error("compounds are nested more than 4,096 levels deep; flatten them")]
     OverNested,
+    /// Two parts of a compound would have this name.
+    #[error("the compound already has a part named {0:?}; rename one, or leave it without a name")]
+    DuplicatePart(String),
+    /// Only compounds have parts to edit, and the shape is of this kind.
+    #[error("a {0} has no parts to edit; put it in a compound first")]
+    NotCompound(ShapeKind),
+    /// An index is past a compound's last part.
+    #[error("there is no part {index} in a compound of {count}")]
+    #[non_exhaustive]
+    NoSuchPart {
+        /// The index that was given.
+        index: usize,
+        /// How many parts there are.
+        count: usize,
+    },
 }
 
 impl ShapeError {

@@ -1,10 +1,14 @@
 //! Immutable, shared shapes.
 
 mod compound;
+mod edit;
+mod editable;
 mod error;
 mod frame;
 mod leaf;
 mod measures;
+mod part;
+mod totals;
 mod triangles;
 
 use std::fmt;
@@ -14,11 +18,13 @@ use glam::Vec3;
 use hullpack_schema::format::payload::{self, hull::Hull};
 use hullpack_schema::{Bounds, Digest, MassProperties, Material, Primitive, ShapeKind};
 
-pub use compound::Part;
-pub(crate) use compound::{Compound, Totals};
+pub(crate) use compound::Compound;
+use editable::{Editable, Names};
 pub use error::ShapeError;
 pub(crate) use frame::Frame;
 pub use leaf::Leaf;
+pub use part::Part;
+pub(crate) use totals::Totals;
 pub use triangles::Triangle;
 pub(crate) use triangles::Triangles;
 
@@ -36,6 +42,29 @@ struct Inner {
     details: Details,
     totals: Totals,
     id: OnceLock<Digest>,
+    /// For a cooked compound, once they are needed: its parts by name, and the equal compound that edits start from.
+    names: OnceLock<Box<Names>>,
+    twin: OnceLock<Box<Editable>>,
+}
+
+impl Inner {
+    /// Empties a compound of one part, and returns that part's shape.
+    fn take_only_part(&mut self) -> Option<Shape> {
+        let Form::Compound(compound) = &self.form else { return None };
+        let shape = compound.only_part()?.shape().clone();
+        (self.form, self.twin) = (Form::Primitive(Primitive::Empty), OnceLock::new());
+        Some(shape)
+    }
+}
+
+impl Drop for Inner {
+    /// Unlinks a chain of transforms in a loop. Other compounds take sub-shape bits, so at most 32 of them recurse.
+    fn drop(&mut self) {
+        let mut next = self.take_only_part();
+        while let Some(mut inner) = next.and_then(|shape| Arc::into_inner(shape.0)) {
+            next = inner.take_only_part();
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -73,7 +102,8 @@ impl Default for Details {
 
 impl Shape {
     pub(crate) fn new(form: Form, details: Details) -> Self {
-        Self(Arc::new(Inner { totals: measures::totals(&form, &details), form, details, id: OnceLock::new() }))
+        let (id, names, twin) = Default::default();
+        Self(Arc::new(Inner { totals: measures::totals(&form, &details), form, details, id, names, twin }))
     }
 
     /// A sphere, box, capsule or other primitive, made without cooking.
@@ -153,6 +183,7 @@ impl Shape {
             Form::Primitive(primitive) => Some(Digest::of(&payload::primitive::write(primitive))),
             Form::Hull(artifact) | Form::Mesh(artifact) | Form::HeightField(artifact) => Some(artifact.hash),
             Form::Compound(Compound::Cooked { artifact, .. }) => Some(artifact.hash),
+            Form::Compound(Compound::Made(_)) => None,
         }
     }
 

@@ -3,10 +3,12 @@
 //! Every search has a `limit`: how far along a sweep, or how far from a point, things still matter. Visitors return
 //! the new limit, which prunes the rest of the search, or [`STOP`].
 
+mod dynamic;
 pub(crate) mod mapped;
 mod probe;
 pub(crate) mod walk;
 
+pub(crate) use dynamic::{DynamicTree, Shared};
 pub(crate) use probe::{Boxes, Corners, Lanes, Near, Probe, Region, Swept};
 
 /// The limit that ends a search.

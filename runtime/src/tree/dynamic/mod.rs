@@ -1,0 +1,199 @@
+//! A tree of boxes that come, go and move: the bodies of a world, or the parts of a compound made at run time.
+//!
+//! It grows like an R-tree, by splitting full nodes, and every node's box is always the tightest around its children.
+//! It needs no upkeep, because a subtree is built anew as soon as half its keys are newcomers to it. That costs each
+//! change a constant amount per level on average, and a few restless bodies never rebuild a level that stands still.
+
+mod edit;
+mod node;
+mod partition;
+mod storage;
+
+use fearless_simd::Simd;
+use hullpack_schema::Bounds;
+
+use self::node::{Aabb, Entry, Node};
+pub(crate) use self::storage::Shared;
+use self::storage::{List, Owned, Storage};
+use super::walk::{WideTree, walk, with_probe};
+use super::{Lanes, Probe, Region};
+
+/// Boxes by key. Keys should be small and dense, since they index a list.
+#[derive(Clone)]
+pub(crate) struct DynamicTree<S: Storage = Owned> {
+    nodes: S::List<Node>,
+    spare_nodes: S::List<u32>,
+    root: Option<u32>,
+    records: S::List<Record>,
+    /// The keys that every search visits.
+    endless: S::List<u32>,
+    /// No path from the root has more nodes than this.
+    height: usize,
+    /// Counts insertions.
+    clock: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Record {
+    bounds: Bounds,
+    seat: Seat,
+    /// Within this box it may move without looking for a better node.
+    leeway: Bounds,
+    /// When it was last inserted.
+    arrived: u64,
+}
+
+/// Where a key is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Seat {
+    Unknown,
+    /// Its bounds are empty.
+    Nowhere,
+    /// At this index among the endless.
+    Everywhere(u32),
+    Node(u32),
+}
+
+impl Record {
+    const UNKNOWN: Self = Self { bounds: Bounds::EMPTY, seat: Seat::Unknown, leeway: Bounds::EMPTY, arrived: 0 };
+}
+
+impl<S: Storage> Default for DynamicTree<S> {
+    fn default() -> Self {
+        let (nodes, spare_nodes, records, endless) = Default::default();
+        Self { nodes, spare_nodes, root: None, records, endless, height: 0, clock: 0 }
+    }
+}
+
+impl<S: Storage> DynamicTree<S> {
+    /// Inserts a key, or moves it. Empty bounds are never visited, and endless ones always.
+    pub(crate) fn set(&mut self, key: u32, bounds: Bounds) {
+        if let Some(&Record { seat: Seat::Node(node), leeway, .. }) = self.record(key)
+            && let Some(aabb) = Aabb::of_key(bounds)
+            && leeway.contains(&bounds)
+        {
+            self.records[key as usize].bounds = bounds;
+            return self.refit(node, key, aabb);
+        }
+        self.remove(key);
+        if let Some(entry) = self.admit(key, bounds) {
+            self.insert(entry);
+        }
+    }
+
+    /// Forgets a key, if it is known.
+    pub(crate) fn remove(&mut self, key: u32) {
+        let Some(&Record { seat, arrived, .. }) = self.record(key) else { return };
+        match seat {
+            Seat::Unknown | Seat::Nowhere => {}
+            Seat::Everywhere(index) => {
+                if let Some(last) = self.endless.pop().filter(|&last| last != key) {
+                    self.endless[index as usize] = last;
+                    self.records[last as usize].seat = seat;
+                }
+            }
+            Seat::Node(node) => self.extract(node, key, arrived),
+        }
+        self.records[key as usize] = Record::UNKNOWN;
+    }
+
+    /// Inserts keys that are all new and all different.
+    pub(crate) fn extend(&mut self, items: &[(u32, Bounds)]) {
+        // An insertion costs about as much as building this many keys.
+        const INSERTION: usize = 4;
+        let present = self.root.map_or(0, |root| self.node(root).keys as usize);
+        if items.len() * INSERTION <= present {
+            return items.iter().for_each(|&(key, bounds)| self.set(key, bounds));
+        }
+        let mut entries = Vec::with_capacity(items.len() + present);
+        entries.extend(items.iter().filter_map(|&(key, bounds)| self.admit(key, bounds)));
+        self.rebuild_all(entries);
+    }
+
+    /// Exactly what was last set.
+    pub(crate) fn bounds_of(&self, key: u32) -> Option<Bounds> {
+        self.record(key).map(|record| record.bounds)
+    }
+
+    /// Calls `visit(key, limit)` for the keys that may be in a region, roughly nearest first. Returns the last limit.
+    pub(crate) fn search(&self, region: &Region, mut limit: f32, visit: &mut dyn FnMut(u32, f32) -> f32) -> f32 {
+        for index in 0..self.endless.len() {
+            limit = visit(self.endless[index], limit);
+            if limit < 0.0 {
+                return limit;
+            }
+        }
+        with_probe!(region, &self, |simd, probe| walk(
+            simd,
+            &self,
+            probe,
+            limit,
+            #[inline(always)]
+            |node, lane, limit| visit(node.lanes[lane], limit),
+        ))
+    }
+
+    #[inline(always)]
+    fn node(&self, index: u32) -> &Node {
+        &self.nodes[index as usize]
+    }
+
+    #[inline]
+    fn node_mut(&mut self, index: u32) -> &mut Node {
+        &mut self.nodes[index as usize]
+    }
+
+    #[inline]
+    fn record(&self, key: u32) -> Option<&Record> {
+        let key = key as usize;
+        (key < self.records.len()).then(|| &self.records[key]).filter(|record| record.seat != Seat::Unknown)
+    }
+
+    /// Records a new key, and returns its entry if it needs a node.
+    fn admit(&mut self, key: u32, bounds: Bounds) -> Option<Entry> {
+        debug_assert!(self.record(key).is_none(), "the key {key} is not new");
+        while self.records.len() <= key as usize {
+            self.records.push(Record::UNKNOWN);
+        }
+        let (aabb, mut seat) = (Aabb::of_key(bounds), Seat::Nowhere);
+        if aabb.is_none() && !bounds.is_empty() {
+            seat = Seat::Everywhere(self.endless.len() as u32);
+            self.endless.push(key);
+        }
+        self.clock += 1;
+        self.records[key as usize] = Record { bounds, seat, arrived: self.clock, ..Record::UNKNOWN };
+        aabb.map(|aabb| Entry { aabb, child: key })
+    }
+}
+
+impl<'a, Store: Storage> WideTree for &'a DynamicTree<Store> {
+    type Children = &'a Node;
+
+    #[inline(always)]
+    fn root(&self) -> Option<u32> {
+        self.root
+    }
+
+    /// Each box allows for its own rounding.
+    #[inline(always)]
+    fn reach(&self) -> f32 {
+        0.0
+    }
+
+    #[inline(always)]
+    fn open<S: Simd>(&self, simd: S, node: u32, probe: &impl Probe, limit: f32) -> (Lanes<S>, &'a Node) {
+        let node = self.node(node);
+        let Lanes { entries, mask } = probe.boxes(simd, &node.sides, limit);
+        (Lanes { entries, mask: mask & !(u32::MAX << node.len) }, node)
+    }
+
+    #[inline(always)]
+    fn are_leaves(node: &Node) -> bool {
+        node.has_keys
+    }
+
+    #[inline(always)]
+    fn child_node(node: &Node, lane: usize) -> u32 {
+        node.lanes[lane]
+    }
+}
