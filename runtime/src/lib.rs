@@ -6,6 +6,7 @@ mod query;
 mod shape;
 mod simd;
 mod tree;
+mod world;
 
 pub use glam;
 pub use hullpack_schema::format::FormatError;
@@ -17,3 +18,4 @@ pub use hullpack_schema::{
 pub use pack::{Pack, PackError, PackErrorKind, Placement, Registry, Trust};
 pub use query::*;
 pub use shape::*;
+pub use world::*;

@@ -108,3 +108,6 @@ impl Shear {
             .then(|| (distance + 0.0, (normal * (1.0 / area_squared.sqrt())).as_vec3().into(), back_face))
     }
 }
+
+#[cfg(test)]
+mod tests;

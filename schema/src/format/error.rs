@@ -13,7 +13,7 @@ pub enum FormatError {
     #[error("the pack is in format {0}, which this version cannot read, or its header is damaged; update hullpack")]
     UnknownFormat(u32),
     /// The end is missing.
-    #[error("the pack is truncated: it has {found} bytes and needs {needed}; copy it again")]
+    #[error("the pack is truncated, or its length is damaged: it has {found} bytes and needs {needed}; copy it again")]
     #[non_exhaustive]
     Truncated {
         /// The bytes that there are.

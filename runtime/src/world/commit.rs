@@ -1,0 +1,313 @@
+//! The commit protocol: validate, apply, read back, and only then publish.
+
+use glam::Vec3;
+use hullpack_schema::Motion;
+
+use super::backend::{Backend, BodySpec, Mismatch, Observation, Scope};
+use super::layers::Layers;
+use super::{Batch, Body, BodyId, Candidate, Change, LayerMask, NewBody, Velocity, World, WorldError};
+use crate::ShapeError;
+
+/// How a commit reached the backend.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Applied {
+    /// Its live shapes were as last committed, and were changed in place.
+    Patched,
+    /// The body was made anew, because the change needed that or because its shapes had drifted.
+    Rebuilt,
+}
+
+/// A published change to one body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Commit {
+    /// The body.
+    pub body: BodyId,
+    /// Its new generation.
+    pub generation: u64,
+    /// Its geometry generation, which has advanced if its shape changed.
+    pub geometry_generation: u64,
+    /// Whether it was patched or rebuilt.
+    pub applied: Applied,
+    /// How its live shapes had drifted from the previous commit, if they had. They no longer do.
+    pub repaired: Option<Mismatch>,
+}
+
+/// What a committed [`Batch`] did.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BatchReport {
+    /// For each change, in order.
+    pub commits: Vec<Commit>,
+    /// For each new body, in order.
+    pub spawned: Vec<BodyId>,
+}
+
+/// A body whose live shapes are not the committed ones. Committing any candidate for it repairs it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Drift {
+    /// The body.
+    pub body: BodyId,
+    /// The first difference that was found.
+    pub mismatch: Mismatch,
+}
+
+impl Body {
+    pub(super) fn spec(&self, layers: &Layers) -> BodySpec<'_> {
+        let Self { id, ref state, pose, velocity, geometry_generation, .. } = *self;
+        let accepts = layers.accepts(state.layer).unwrap_or(LayerMask::NONE);
+        BodySpec { id, state, pose, velocity, accepts, geometry_generation }
+    }
+
+    fn validate(&mut self, layers: &Layers) -> Result<(), WorldError> {
+        let mut check = || {
+            layers.accepts(self.state.layer).ok_or(ShapeError::InvalidValue("the layer is from another world"))?;
+            self.pose = self.pose.checked()?;
+            self.velocity.check(self.state.motion)?;
+            self.state.validate()
+        };
+        check().map_err(|error| WorldError::invalid(self.name.as_deref(), error))
+    }
+}
+
+/// Reads a body back from a backend, and compares it with what it should be.
+fn confirm(backend: &dyn Backend, spec: &BodySpec<'_>, scope: Scope<'_>) -> Result<(), Mismatch> {
+    if backend.simulates() { backend.observe(spec.id, scope)?.compare(spec, scope) } else { Ok(()) }
+}
+
+fn rebuild(backend: &mut dyn Backend, spec: &BodySpec<'_>) -> Result<(), WorldError> {
+    backend.rebuild(spec)?;
+    confirm(backend, spec, Scope::Everything).map_err(|mismatch| WorldError::NotObserved(spec.id, mismatch))
+}
+
+/// Takes one backend from `old` to `new`, and notes in `commit` how.
+fn apply(
+    backend: &mut dyn Backend,
+    [old, new]: [&BodySpec<'_>; 2],
+    scope: Scope<'_>,
+    commit: &mut Commit,
+) -> Result<(), WorldError> {
+    let drift = confirm(backend, old, scope).err();
+    commit.repaired = commit.repaired.or(drift);
+    if drift.is_some() || !backend.patch(old, new, scope)? {
+        commit.applied = Applied::Rebuilt;
+        return rebuild(backend, new);
+    }
+    confirm(backend, new, scope).map_err(|mismatch| WorldError::NotObserved(new.id, mismatch))
+}
+
+impl<B: Backend> World<B> {
+    /// Applies a candidate, reads the backend's shapes back, and publishes the new generation if they agree with it.
+    ///
+    /// It is refused if the body has had another commit since the candidate was taken, or if it is invalid. If the
+    /// backend fails or ends up with other shapes, the old state is restored.
+    pub fn commit(&mut self, candidate: Candidate) -> Result<Commit, WorldError> {
+        self.commit_batch(candidate.into()).map(|report| report.commits[0])
+    }
+
+    /// Commits a batch, entirely or not at all.
+    pub fn commit_batch(&mut self, batch: Batch) -> Result<BatchReport, WorldError> {
+        self.commit_with_layers(batch, None)
+    }
+
+    /// Commits a new scale. Even the scale that the body already claims is observed, and repaired if it has drifted.
+    pub fn set_scale(&mut self, body: BodyId, scale: impl Into<Vec3>) -> Result<Commit, WorldError> {
+        let mut candidate = self.candidate(body)?;
+        candidate.set_scale(scale);
+        self.commit(candidate)
+    }
+
+    /// Adds a body.
+    pub fn spawn(&mut self, body: NewBody) -> Result<BodyId, WorldError> {
+        self.commit_batch(Batch { spawns: vec![body], ..Batch::new() }).map(|report| report.spawned[0])
+    }
+
+    /// Removes a body.
+    pub fn remove(&mut self, body: BodyId) -> Result<(), WorldError> {
+        self.commit_batch(Batch { removals: vec![body], ..Batch::new() }).map(drop)
+    }
+
+    /// What the backend holds of a body; under the built-in backend, what the query scene holds.
+    pub fn observe(&self, body: BodyId) -> Result<Observation, WorldError> {
+        let holder: &dyn Backend = if self.backend.simulates() { &self.backend } else { &self.scene };
+        holder
+            .observe(self.body(body)?.id, Scope::Everything)
+            .map_err(|mismatch| WorldError::NotObserved(body, mismatch))
+    }
+
+    /// Observes all of every body, in the query scene and in the backend, and lists those that have drifted.
+    pub fn audit(&self) -> Vec<Drift> {
+        let drift = |body: &Body| {
+            let (spec, scope) = (body.spec(&self.layers), Scope::Everything);
+            let verdict = confirm(&self.scene, &spec, scope).and_then(|()| confirm(&self.backend, &spec, scope));
+            verdict.err().map(|mismatch| Drift { body: body.id, mismatch })
+        };
+        self.bodies().filter_map(drift).collect()
+    }
+
+    /// Commits a batch together with new definitions of the layers.
+    pub(super) fn commit_with_layers(
+        &mut self,
+        mut batch: Batch,
+        layers: Option<Layers>,
+    ) -> Result<BatchReport, WorldError> {
+        if let Some(layers) = &layers {
+            self.add_refiltered(&mut batch, layers);
+        }
+        let Batch { changes, spawns, removals } = batch;
+        self.check_ids(&changes, &removals)?;
+        let new_layers = layers.as_ref().unwrap_or(&self.layers);
+        let changed = changes.iter().map(|candidate| self.successor(candidate, new_layers));
+        let changed: Vec<Body> = changed.collect::<Result<_, _>>()?;
+        let spawned = self.newborn(spawns, new_layers)?;
+
+        let mut commits = Vec::with_capacity(changes.len());
+        let mut backends: [&mut dyn Backend; 2] = [&mut self.scene, &mut self.backend];
+        let mut attempt = || {
+            let specs: Vec<_> = spawned.iter().map(|body| body.spec(new_layers)).collect();
+            for backend in backends.iter_mut().filter(|_| !specs.is_empty()) {
+                backend.insert(&specs)?;
+                for spec in &specs {
+                    confirm(*backend, spec, Scope::Everything)
+                        .map_err(|found| WorldError::NotObserved(spec.id, found))?;
+                }
+            }
+            for (candidate, new) in changes.iter().zip(&changed) {
+                let specs = [&self.bodies.get(new.id)?.spec(&self.layers), &new.spec(new_layers)];
+                let scope = if specs[0].accepts == specs[1].accepts { candidate.scope() } else { Scope::Everything };
+                let Body { id: body, generation, geometry_generation, .. } = *new;
+                let commit =
+                    Commit { body, generation, geometry_generation, applied: Applied::Patched, repaired: None };
+                let commit = commits.push_mut(commit);
+                backends.iter_mut().try_for_each(|backend| apply(*backend, specs, scope, commit))?;
+            }
+            Ok(())
+        };
+        let outcome = attempt();
+        let report = BatchReport { commits, spawned: spawned.iter().map(Body::id).collect() };
+        if let Err(cause) = outcome {
+            return Err(self.roll_back(&report, cause));
+        }
+
+        if let Some(layers) = layers {
+            self.layers = layers;
+        }
+        self.publish(spawned, changed.into_iter().zip(changes), &removals);
+        Ok(report)
+    }
+
+    /// Adds an unchanged candidate for each body whose filter the new layers change.
+    fn add_refiltered(&self, batch: &mut Batch, layers: &Layers) {
+        let refiltered =
+            self.layers.all().map(|(id, _)| id).filter(|&id| layers.accepts(id) != self.layers.accepts(id));
+        let refiltered: LayerMask = refiltered.collect();
+        if refiltered != LayerMask::NONE {
+            let listed = sorted_ids(&batch.changes, &batch.removals);
+            let affected =
+                |body: &&Body| refiltered.contains(body.state.layer) && listed.binary_search(&body.id).is_err();
+            batch.changes.extend(self.bodies().filter(affected).map(Candidate::of));
+        }
+    }
+
+    fn check_ids(&self, changes: &[Candidate], removals: &[BodyId]) -> Result<(), WorldError> {
+        removals.iter().try_for_each(|&id| self.body(id).map(drop))?;
+        let ids = sorted_ids(changes, removals);
+        ids.windows(2).find(|pair| pair[0] == pair[1]).map_or(Ok(()), |pair| Err(WorldError::RepeatedInBatch(pair[0])))
+    }
+
+    /// The body as it will be if a candidate is published.
+    fn successor(&self, candidate: &Candidate, layers: &Layers) -> Result<Body, WorldError> {
+        let old = self.body(candidate.body)?;
+        if candidate.generation != old.generation {
+            return Err(WorldError::StaleCandidate {
+                body: old.id,
+                candidate: candidate.generation,
+                current: old.generation,
+            });
+        }
+        let state = candidate.state.clone();
+        let mut new = Body {
+            id: old.id,
+            name: old.name.clone(),
+            level: old.level,
+            pose: candidate.pose.unwrap_or(old.pose),
+            velocity: if state.motion == Motion::Static { Velocity::ZERO } else { old.velocity },
+            generation: old.generation + 1,
+            geometry_generation: old.geometry_generation + u64::from(!state.shape.is_same(&old.state.shape)),
+            is_disabled: false,
+            state,
+        };
+        new.validate(layers).map(|()| new)
+    }
+
+    fn newborn(&self, spawns: Vec<NewBody>, layers: &Layers) -> Result<Vec<Body>, WorldError> {
+        let mut bodies = Vec::with_capacity(spawns.len());
+        for (NewBody { name, level, state, pose, velocity }, id) in spawns.into_iter().zip(self.bodies.next_ids()) {
+            let body = Body {
+                id,
+                name,
+                level,
+                state,
+                pose,
+                velocity,
+                generation: 0,
+                geometry_generation: 0,
+                is_disabled: false,
+            };
+            bodies.push_mut(body).validate(layers)?;
+        }
+        Ok(bodies)
+    }
+
+    /// Restores and observes every body that a failed batch reached, and disables those for which that fails too.
+    fn roll_back(&mut self, reached: &BatchReport, cause: WorldError) -> WorldError {
+        let mut backends: [&mut dyn Backend; 2] = [&mut self.scene, &mut self.backend];
+        backends.iter_mut().for_each(|backend| backend.remove(&reached.spawned));
+        let mut disabled = Vec::new();
+        for commit in &reached.commits {
+            let Ok(body) = self.bodies.get_mut(commit.body) else { continue };
+            let spec = body.spec(&self.layers);
+            body.is_disabled = backends.iter_mut().any(|backend| rebuild(*backend, &spec).is_err());
+            if body.is_disabled {
+                backends.iter_mut().for_each(|backend| backend.disable(body.id));
+                disabled.push(body.id);
+            }
+        }
+        if disabled.is_empty() { cause } else { WorldError::Disabled { bodies: disabled, cause: Box::new(cause) } }
+    }
+
+    fn publish(&mut self, spawned: Vec<Body>, changed: impl Iterator<Item = (Body, Candidate)>, removals: &[BodyId]) {
+        self.feed.begin_batch();
+        for body in spawned {
+            self.feed.record(&body, || Change::Spawned);
+            self.track_coasting(body.id, body.velocity);
+            self.bodies.insert(body);
+        }
+        for (body, candidate) in changed {
+            self.feed.record(&body, || Change::Changed { edited_parts: candidate.edited_parts });
+            self.track_coasting(body.id, body.velocity);
+            if let Ok(slot) = self.bodies.get_mut(body.id) {
+                *slot = body;
+            }
+        }
+        if !removals.is_empty() {
+            self.scene.remove(removals);
+            self.backend.remove(removals);
+        }
+        for &id in removals {
+            if let Ok(body) = self.bodies.get(id) {
+                self.feed.record(body, || Change::Removed);
+            }
+            self.coasting.remove(&id);
+            self.bodies.remove(id);
+        }
+    }
+}
+
+fn sorted_ids(changes: &[Candidate], removals: &[BodyId]) -> Vec<BodyId> {
+    let mut ids: Vec<_> = changes.iter().map(Candidate::body).chain(removals.iter().copied()).collect();
+    ids.sort_unstable();
+    ids
+}

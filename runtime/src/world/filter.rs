@@ -1,0 +1,67 @@
+//! Which bodies a query sees.
+
+use super::{Body, BodyId, LayerMask};
+
+/// Which bodies a query sees. By default, all but triggers.
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Filter<'a> {
+    pub(super) layers: LayerMask,
+    pub(super) triggers: bool,
+    pub(super) excluded: &'a [BodyId],
+    pub(super) predicate: Option<&'a (dyn Fn(&Body) -> bool + Sync)>,
+}
+
+impl Default for Filter<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<'a> Filter<'a> {
+    /// Sees all bodies but triggers.
+    pub const fn new() -> Self {
+        Self { layers: LayerMask::ALL, triggers: false, excluded: &[], predicate: None }
+    }
+
+    /// Sees only the bodies on some layers.
+    pub fn on_layers(self, layers: impl Into<LayerMask>) -> Self {
+        Self { layers: layers.into(), ..self }
+    }
+
+    /// Sees triggers too.
+    pub fn with_triggers(self) -> Self {
+        Self { triggers: true, ..self }
+    }
+
+    /// Does not see these few bodies, such as the one that is asking.
+    pub fn excluding(self, excluded: &'a [BodyId]) -> Self {
+        Self { excluded, ..self }
+    }
+
+    /// Sees only the bodies that a predicate accepts. It is asked last, and only about bodies near the query.
+    pub fn matching(self, predicate: &'a (dyn Fn(&Body) -> bool + Sync)) -> Self {
+        Self { predicate: Some(predicate), ..self }
+    }
+
+    /// Whether it sees a body.
+    pub fn sees(&self, body: &Body) -> bool {
+        self.admits(body.id, body.state.layer, body.state.trigger) && self.predicate.is_none_or(|accepts| accepts(body))
+    }
+
+    #[inline]
+    pub(super) fn admits(&self, id: BodyId, layer: super::LayerId, trigger: bool) -> bool {
+        self.layers.contains(layer) && (self.triggers || !trigger) && !self.excluded.contains(&id)
+    }
+}
+
+impl std::fmt::Debug for Filter<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { layers, triggers, excluded, predicate: _ } = self;
+        f.debug_struct("Filter")
+            .field("layers", layers)
+            .field("triggers", triggers)
+            .field("excluded", excluded)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,160 @@
+//! Bodies, and the commits that change them.
+
+pub mod backend;
+mod body;
+mod candidate;
+mod commit;
+mod error;
+mod feed;
+mod filter;
+mod join;
+mod layers;
+mod level;
+mod motion;
+mod observation;
+mod query;
+mod queue;
+mod reload;
+mod scene;
+mod slots;
+mod state;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::{DVec3, Vec3};
+
+use backend::{Backend, QueryOnly};
+pub use body::{Body, BodyId, NewBody};
+pub use candidate::{Batch, Candidate};
+pub use commit::{Applied, BatchReport, Commit, Drift};
+pub use error::WorldError;
+pub use feed::{Change, Published};
+pub use filter::Filter;
+pub use layers::{LayerId, LayerMask};
+pub use level::LevelId;
+pub use motion::{Pose, Velocity};
+pub use query::BodyHit;
+pub use queue::CommitQueue;
+pub use reload::Reloaded;
+pub use state::BodyState;
+
+use crate::Registry;
+
+/// Bodies that share shapes, and a backend that may simulate them.
+///
+/// Queries take `&self` and changes take `&mut self`; there are no locks inside. Queries are always answered by the
+/// world's own scene, so they give the same bits whatever the backend. Positions are `f32`, relative to an `f64` origin.
+pub struct World<B: Backend = QueryOnly> {
+    origin: DVec3,
+    bodies: slots::Slots,
+    scene: scene::Scene,
+    backend: B,
+    layers: layers::Layers,
+    levels: BTreeMap<LevelId, level::Level>,
+    next_level: u64,
+    /// The bodies that [`step`](Self::step) must move itself, because the backend does not simulate.
+    coasting: BTreeSet<BodyId>,
+    feed: feed::Feed,
+    registry: Registry,
+}
+
+impl World {
+    /// An empty world that answers queries and simulates nothing.
+    pub fn new() -> Self {
+        Self::with_origin(DVec3::ZERO)
+    }
+
+    /// As [`new`](Self::new), around an origin. Put it near where the game is played: `f32` has 0.1 mm at 1 km.
+    pub fn with_origin(origin: impl Into<DVec3>) -> Self {
+        Self::with_backend(QueryOnly, origin)
+    }
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<B: Backend> World<B> {
+    /// An empty world around an origin, whose bodies a backend holds too.
+    pub fn with_backend(backend: B, origin: impl Into<DVec3>) -> Self {
+        Self {
+            origin: origin.into(),
+            bodies: Default::default(),
+            scene: Default::default(),
+            backend,
+            layers: Default::default(),
+            levels: BTreeMap::new(),
+            next_level: 0,
+            coasting: BTreeSet::new(),
+            feed: Default::default(),
+            registry: Registry::new(),
+        }
+    }
+
+    /// The point of the level that is at zero in this world.
+    pub fn origin(&self) -> DVec3 {
+        self.origin
+    }
+
+    /// A point of the level, in this world's coordinates.
+    pub fn to_local(&self, point: impl Into<DVec3>) -> Vec3 {
+        (point.into() - self.origin).as_vec3()
+    }
+
+    /// The backend.
+    pub fn backend(&self) -> &B {
+        &self.backend
+    }
+
+    /// The backend, for forces and joints. Shapes changed through it are drift, which the next commit repairs.
+    pub fn backend_mut(&mut self) -> &mut B {
+        &mut self.backend
+    }
+
+    /// The scene that answers queries, so that tests can make it drift as they would a backend.
+    #[doc(hidden)]
+    pub fn scene_mut(&mut self) -> &mut dyn Backend {
+        &mut self.scene
+    }
+
+    /// The registry through which the packs in this world share equal geometry.
+    pub fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    /// How many bodies there are.
+    pub fn body_count(&self) -> usize {
+        self.bodies.len()
+    }
+
+    /// The body with an id. An id whose body was removed is an error, and never another body.
+    pub fn body(&self, id: BodyId) -> Result<&Body, WorldError> {
+        self.bodies.get(id)
+    }
+
+    /// All bodies, in the order of their ids.
+    pub fn bodies(&self) -> impl Iterator<Item = &Body> {
+        self.bodies.iter()
+    }
+
+    /// The bodies with a name, in the order of their ids. There is one for each time that its pack was instantiated.
+    pub fn bodies_named(&self, name: &str) -> impl Iterator<Item = &Body> {
+        self.bodies.named(name)
+    }
+
+    /// The first body with a name.
+    pub fn find_body(&self, name: &str) -> Option<BodyId> {
+        self.bodies_named(name).next().map(Body::id)
+    }
+}
+
+impl<B: Backend> std::fmt::Debug for World<B> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("World")
+            .field("origin", &self.origin)
+            .field("bodies", &self.body_count())
+            .finish_non_exhaustive()
+    }
+}

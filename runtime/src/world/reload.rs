@@ -1,0 +1,137 @@
+//! Bringing a level up to date with a new cook of its pack.
+
+use std::collections::HashMap;
+
+use super::backend::Backend;
+use super::level::Level;
+use super::{Batch, Body, BodyId, BodyState, Candidate, Commit, LevelId, NewBody, World, WorldError};
+use crate::{Digest, Pack, Part, Shape};
+
+/// What a reload did.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Reloaded {
+    /// The bodies that are new in the pack.
+    pub added: Vec<BodyId>,
+    /// The bodies that it changes.
+    pub changed: Vec<Commit>,
+    /// The bodies that it no longer has.
+    pub removed: Vec<BodyId>,
+}
+
+impl<B: Backend> World<B> {
+    /// Makes a level follow a new pack, as one batch. If anything fails, nothing changes.
+    ///
+    /// Bodies are matched by name, and only what differs between the two packs is applied. So a body that the author
+    /// left alone keeps its id, its generations and all that the game has done to it, its removal included. Afterwards
+    /// every shape with an equal in the new pack reads from the new pack, so that the old one can be unmapped.
+    ///
+    /// Call [`Pack::verify`] on another thread first, and this one hashes no geometry.
+    pub fn reload(&mut self, id: LevelId, pack: &Pack) -> Result<Reloaded, WorldError> {
+        let level = self.level(id)?;
+        // Acquired before it joins the registry, which would hand it the old pack's artifacts.
+        let (shapes, placements) = (pack.shapes()?, pack.placements()?);
+        let mut layers = self.layers.with_those_of(pack)?;
+        for layer in pack.layers() {
+            if level.pack.layers().iter().any(|old| old.name == layer.name && old != layer) {
+                layers.define(layer)?;
+            }
+        }
+
+        let old_placements = level.pack.placements()?;
+        let mut old: HashMap<_, _> = old_placements.iter().zip(&level.bodies).map(|old| (old.0.name, old)).collect();
+        let (mut batch, mut matched) = (Batch::new(), Vec::with_capacity(placements.len()));
+        for placement in &placements {
+            let before = old.remove(placement.name);
+            matched.push(before.map(|(_, &body)| body));
+            let authored = |placement| self.placed(placement, id, level.offset, &layers);
+            match before {
+                None => batch.spawns.push(authored(placement)),
+                Some((before, &body)) => {
+                    let edit = |body| edited(body, &authored(before), authored(placement));
+                    batch.changes.extend(self.body(body).ok().and_then(edit));
+                }
+            }
+        }
+        batch.removals = old.into_values().map(|(_, &body)| body).filter(|&body| self.body(body).is_ok()).collect();
+        batch.removals.sort_unstable();
+
+        let (removed, offset) = (batch.removals.clone(), level.offset);
+        let report = self.commit_with_layers(batch, Some(layers))?;
+        let mut spawned = report.spawned.iter().copied();
+        let bodies = matched.into_iter().filter_map(|body| body.or_else(|| spawned.next())).collect();
+        self.levels.insert(id, Level { pack: pack.clone(), offset, bodies });
+        self.registry.share(pack);
+        self.rebind(&shapes);
+        Ok(Reloaded { added: report.spawned, changed: report.commits, removed })
+    }
+
+    /// Points every body at the equals of its shape, or of its parts, among `newest`.
+    fn rebind(&mut self, newest: &[Shape]) {
+        let mut equals = Equals::default();
+        for shape in newest {
+            equals.by_id.entry(shape.id()).or_default().push(shape);
+        }
+        let stale: Vec<_> =
+            self.bodies().filter_map(|body| Some((body.id, equals.of_body(&body.state.shape)?))).collect();
+        for (id, shape) in stale {
+            let Ok(body) = self.bodies.get_mut(id) else { continue };
+            body.state.shape = shape;
+            if !body.is_disabled {
+                let spec = body.spec(&self.layers);
+                self.scene.rebind(&spec);
+                self.backend.rebind(&spec);
+            }
+        }
+    }
+}
+
+/// The candidate that applies to a body what its author changed, if that is anything.
+fn edited(body: &Body, before: &NewBody, after: NewBody) -> Option<Candidate> {
+    let BodyState { shape, scale, material: _, layer, motion, trigger, walkable, mass } = after.state;
+    let (was, mut state, mut differs) = (&before.state, body.state.clone(), false);
+    macro_rules! carry_over {
+        ($($field:ident),*) => { $(if $field != was.$field { (state.$field, differs) = ($field, true); })* };
+    }
+    carry_over!(scale, layer, motion, trigger, walkable, mass);
+    if shape.id() != was.shape.id() {
+        (state.shape, differs) = (shape, true);
+        // What the game set must not stand in the way of the author's new shape.
+        if state.clone().validate().is_err() {
+            (state.scale, state.motion) = (scale, motion);
+        }
+    }
+    let pose = (after.pose != before.pose).then_some(after.pose);
+    (differs || pose.is_some()).then(|| Candidate { state, pose, edited_parts: None, ..Candidate::of(body) })
+}
+
+#[derive(Default)]
+struct Equals<'a> {
+    by_id: HashMap<Digest, Vec<&'a Shape>>,
+}
+
+impl Equals<'_> {
+    /// Another shape with the same content, and if possible the same name.
+    fn of(&self, shape: &Shape) -> Option<Shape> {
+        let equals = self.by_id.get(&shape.id())?;
+        let equal = equals.iter().take(8).find(|equal| equal.name() == shape.name()).unwrap_or(&equals[0]);
+        (!equal.is_same(shape)).then(|| Shape::clone(equal))
+    }
+
+    /// As `of`; and for a compound that was made at run time, the same compound of equal parts.
+    fn of_body(&self, shape: &Shape) -> Option<Shape> {
+        if self.by_id.contains_key(&shape.id()) || shape.artifact().is_some() {
+            return self.of(shape);
+        }
+        let replace = |compound: Option<Shape>, (index, part): (usize, &Part)| {
+            let Some(equal) = self.of(part.shape()) else { return compound };
+            compound
+                .as_ref()
+                .unwrap_or(shape)
+                .with_part_replaced(index, part.clone().with_shape(equal))
+                .ok()
+                .or(compound)
+        };
+        shape.parts().enumerate().fold(None, replace)
+    }
+}

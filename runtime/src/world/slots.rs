@@ -1,0 +1,81 @@
+//! The table of bodies, by id and by name.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
+
+use super::{Body, BodyId, WorldError};
+
+#[derive(Default)]
+pub(super) struct Slots {
+    bodies: Vec<Option<Body>>,
+    /// The ids that vacant slots will give out next; the last goes first.
+    vacant: Vec<BodyId>,
+    len: usize,
+    /// Made on first use, since most worlds never ask.
+    names: OnceLock<BTreeSet<(Arc<str>, BodyId)>>,
+}
+
+impl Slots {
+    pub(super) fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub(super) fn get(&self, id: BodyId) -> Result<&Body, WorldError> {
+        match self.bodies.get(id.index()) {
+            Some(Some(body)) if body.id == id => Ok(body),
+            _ => Err(WorldError::StaleBody(id)),
+        }
+    }
+
+    pub(super) fn get_mut(&mut self, id: BodyId) -> Result<&mut Body, WorldError> {
+        match self.bodies.get_mut(id.index()) {
+            Some(Some(body)) if body.id == id => Ok(body),
+            _ => Err(WorldError::StaleBody(id)),
+        }
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Body> {
+        self.bodies.iter().flatten()
+    }
+
+    pub(super) fn named(&self, name: &str) -> impl Iterator<Item = &Body> {
+        let names = self.names.get_or_init(|| self.iter().filter_map(name_key).collect());
+        let name: Arc<str> = name.into();
+        let found = names.range((Arc::clone(&name), BodyId::from_bits(0))..=(name, BodyId::from_bits(u64::MAX)));
+        found.filter_map(|&(_, id)| self.get(id).ok())
+    }
+
+    /// The ids that the next bodies must be inserted with, in order. Looking takes none, so a failed batch leaves no trace.
+    pub(super) fn next_ids(&self) -> impl Iterator<Item = BodyId> {
+        let fresh = (self.bodies.len() as u32..).map(|slot| BodyId { slot, slot_generation: 0 });
+        self.vacant.iter().rev().copied().chain(fresh)
+    }
+
+    pub(super) fn insert(&mut self, body: Body) {
+        if let Some(names) = self.names.get_mut() {
+            names.extend(name_key(&body));
+        }
+        self.len += 1;
+        match self.vacant.pop() {
+            Some(id) => self.bodies[id.index()] = Some(body),
+            None => self.bodies.push(Some(body)),
+        }
+    }
+
+    pub(super) fn remove(&mut self, id: BodyId) {
+        let Some(body) = self.bodies.get_mut(id.index()).and_then(|slot| slot.take_if(|body| body.id == id)) else {
+            return;
+        };
+        if let (Some(names), Some(key)) = (self.names.get_mut(), name_key(&body)) {
+            names.remove(&key);
+        }
+        self.len -= 1;
+        // A slot that has used up its generations is retired.
+        self.vacant.extend(id.slot_generation.checked_add(1).map(|slot_generation| BodyId { slot_generation, ..id }));
+    }
+}
+
+fn name_key(body: &Body) -> Option<(Arc<str>, BodyId)> {
+    Some((body.name.clone()?, body.id))
+}

@@ -1,0 +1,10 @@
+//! The runtime through its public API, on packs that the real cooker makes.
+
+mod allocation;
+mod commits;
+mod damage;
+mod levels;
+mod model;
+mod packs;
+mod parts;
+mod support;
