@@ -1,0 +1,139 @@
+//! The `export` command.
+
+mod glb;
+mod surface;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use hullpack::{Digest, Layer, Motion, Placement, Primitive, Shape, ShapeKind, Transform};
+use rustc_hash::FxHashMap;
+
+use self::glb::{Glb, Node, Properties};
+use self::surface::{Surface, own_material};
+use super::level::{Level, Tally};
+use super::source::Source;
+use crate::cli::Failure;
+use crate::cli::terminal::{counted, say};
+use crate::diagnostic::Printable;
+
+/// glTF shares meshes but not nodes, so every use of a compound repeats its parts. They get about this much JSON.
+const PART_BUDGET: u64 = 64 << 20;
+const BYTES_PER_NODE: u64 = 128;
+/// Planes are drawn at least this far out, in metres, and at least across the level.
+const PLANE_REACH: f64 = 50.0;
+
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(after_help = "Example:\n  hullpack export level.hpk -o collision.glb")]
+pub(in crate::cli) struct Export {
+    #[command(flatten)]
+    source: Source,
+    /// The file to write. There is no default, since the level itself may be the .glb beside the pack
+    #[arg(short, long, value_name = "FILE.glb")]
+    output: PathBuf,
+}
+
+impl Export {
+    pub(super) fn run(self) -> Result<(), Failure> {
+        let pack = self.source.open()?;
+        let level = Level::read(&pack)?;
+        let plane_reach = level.bounds().map_or(0.0, |[min, max]| min.distance(max)).max(PLANE_REACH) as f32;
+        let mut scene = Scene { glb: Glb::default(), meshes: FxHashMap::default(), plane_reach };
+
+        let (mut budget, mut boxed) = (PART_BUDGET, Vec::new());
+        for body in &level.bodies {
+            let tally @ Tally { parts, name_bytes, .. } = level.tally(body.shape);
+            if let Some(rest) = budget.checked_sub(parts.saturating_mul(BYTES_PER_NODE).saturating_add(name_bytes)) {
+                budget = rest;
+                scene.add_body(body);
+            } else {
+                scene.add_stand_in(body, &tally);
+                boxed.push(body.name);
+            }
+        }
+
+        let meshes = scene.meshes.values().flatten().count();
+        let too_large = || Failure::in_file(&self.output, "a .glb holds at most 4 GiB; export the level in parts");
+        let pieces = scene.glb.finish().ok_or_else(too_large)?;
+        self.source.write_result(&self.output, &pieces.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
+        if let Some(first) = boxed.first() {
+            let (bodies, first) = (counted(boxed.len(), "body", "bodies"), Printable(first));
+            say(format_args!("warning: too many parts to export; a box stands in for {bodies}, from `{first}` on"));
+        }
+        let (bodies, meshes) = (counted(level.bodies.len(), "body", "bodies"), counted(meshes, "mesh", "meshes"));
+        Ok(writeln!(io::stdout(), "{}: {bodies}, {meshes}", Printable(self.output.display()))?)
+    }
+}
+
+struct Scene<'a> {
+    glb: Glb<'a>,
+    /// By shape id, so that equal shapes are stored once.
+    meshes: FxHashMap<Digest, Option<usize>>,
+    plane_reach: f32,
+}
+
+impl<'a> Scene<'a> {
+    fn add_body(&mut self, body: &Placement<'a>) {
+        let root = self.add_node(None, body.name, body.shape, &body.transform, properties(body));
+        // An explicit stack, because compounds can nest deeply.
+        let mut pending = vec![(root, body.shape, None)];
+        while let Some((parent, compound, inherited)) = pending.pop() {
+            let inherited = own_material(compound).or(inherited);
+            for part in compound.parts() {
+                let shape = part.shape();
+                let is_bare_leaf = shape.parts().len() == 0 && shape.materials().all(|slot| slot.is_none());
+                let properties = Properties { material: inherited.filter(|_| is_bare_leaf), ..Properties::default() };
+                let node = self.add_node(Some(parent), part.name(), shape, part.transform(), properties);
+                pending.push((node, shape, inherited));
+            }
+        }
+    }
+
+    fn add_stand_in(&mut self, body: &Placement<'a>, Tally { bounds, .. }: &Tally) {
+        let unit_cube = Shape::primitive(Primitive::Box { half_extents: glam::Vec3::splat(0.5) }).expect("a valid box");
+        if !bounds.is_empty() {
+            let fit =
+                Transform::from_translation(bounds.center()).with_scale(bounds.size().max(glam::Vec3::splat(1e-3)));
+            self.add_node(None, body.name, &unit_cube, &body.transform.nest(&fit), properties(body));
+        }
+    }
+
+    fn add_node(
+        &mut self,
+        parent: Option<usize>,
+        name: &'a str,
+        shape: &Shape,
+        transform: &Transform,
+        properties: Properties<'a>,
+    ) -> usize {
+        let kind = shape.kind();
+        let mesh = *self.meshes.entry(shape.id()).or_insert_with(|| {
+            self.glb.add_mesh(shape.name().unwrap_or(kind.name()), kind, &Surface::of(shape, self.plane_reach))
+        });
+        let properties = Properties { kind: mesh.map(|_| cooked_as(kind)), ..properties };
+        self.glb.add_node(parent, Node::new(name, transform, mesh, properties))
+    }
+}
+
+/// The settings of a body that are not the defaults.
+fn properties<'a>(body: &Placement<'a>) -> Properties<'a> {
+    Properties {
+        id: Some(body.name),
+        layer: Some(body.layer.name.as_str()).filter(|&layer| layer != Layer::DEFAULT),
+        motion: (body.motion != Motion::Static).then_some(body.motion.name()),
+        trigger: body.trigger.then_some(true),
+        walkable: (!body.walkable).then_some(false),
+        ..Properties::default()
+    }
+}
+
+/// The value of `collision` that comes closest to a kind.
+fn cooked_as(kind: ShapeKind) -> &'static str {
+    match kind {
+        ShapeKind::Sphere | ShapeKind::Box | ShapeKind::Capsule | ShapeKind::Cylinder | ShapeKind::Hull => kind,
+        ShapeKind::TaperedCapsule | ShapeKind::TaperedCylinder => ShapeKind::Hull,
+        _ => ShapeKind::Mesh,
+    }
+    .name()
+}

@@ -1,0 +1,146 @@
+//! The `inspect` command.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::io::{self, BufWriter, Write};
+
+use indicatif::HumanBytes;
+
+use super::level::Level;
+use super::output::json_line;
+use super::records::{BodyRecord, PackRecord, ShapeRecord};
+use super::source::Source;
+use crate::cli::Failure;
+use crate::cli::terminal::counted;
+use crate::diagnostic::Printable;
+
+/// The rows of each table that are shown without `--all`.
+const ROWS: usize = 12;
+/// A longer cell pushes the rest of its row aside, rather than widening every row.
+const WIDEST_COLUMN: usize = 48;
+
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(after_help = "Example:\n  hullpack inspect level.hpk --json | jq '.bodies[] | select(.trigger) | .name'")]
+pub(in crate::cli) struct Inspect {
+    #[command(flatten)]
+    source: Source,
+    /// List every material, shape and body
+    #[arg(long, conflicts_with = "json")]
+    all: bool,
+    /// Print everything as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl Inspect {
+    pub(super) fn run(self) -> Result<(), Failure> {
+        let pack = self.source.open()?;
+        let level = Level::read(&pack)?;
+        let (record, mut out) = (PackRecord::new(&level), BufWriter::new(io::stdout().lock()));
+        if self.json {
+            json_line(&mut out, &record)?;
+        } else {
+            self.summary(&mut out, &record)?;
+            self.tables(&mut out, &record)?;
+        }
+        Ok(out.flush()?)
+    }
+
+    fn summary(&self, out: &mut impl Write, pack: &PackRecord<'_>) -> io::Result<()> {
+        let PackRecord { id, format, signer, bytes, bounds, shapes, bodies, .. } = pack;
+        let trust = if self.source.signers.are_named() { "trusted" } else { "not checked against --trust" };
+        writeln!(out, "{}: format {format}, {}", Printable(self.source.pack.display()), HumanBytes(*bytes as u64))?;
+        writeln!(out, "  id         {id}\n  signer     {signer} ({trust})")?;
+        if let Some(bounds) = bounds {
+            writeln!(out, "  bounds     {} to {}", point(bounds.min), point(bounds.max))?;
+        }
+        writeln!(out, "  shapes     {}", census(shapes.iter().map(|shape| shape.kind)))?;
+        let roles = bodies.iter().map(|body| if body.trigger { "trigger" } else { body.motion });
+        writeln!(out, "  bodies     {}", census(roles))?;
+        writeln!(out, "  layers     {}", Printable(census_by_name(bodies.iter().map(|body| body.layer))))
+    }
+
+    fn tables(&self, out: &mut impl Write, pack: &PackRecord<'_>) -> io::Result<()> {
+        let materials = pack.materials.iter().map(|material| {
+            [material.name.to_owned(), material.friction.to_string(), material.restitution.to_string()]
+        });
+        self.table(out, ["material", "friction", "restitution"], materials)?;
+
+        let parts = pack.shapes.iter().flat_map(|shape| &shape.parts).map(|part| part.shape);
+        let uses = count(pack.bodies.iter().map(|body| body.shape).chain(parts));
+        let mut heaviest: Vec<_> = pack.shapes.iter().collect();
+        heaviest.sort_by_key(|shape| Reverse((shape.triangles, shape.parts.len(), shape.points)));
+        let shapes = heaviest.into_iter().map(|shape| {
+            let kind = if shape.is_fallback { format!("{} (fallback)", shape.kind) } else { shape.kind.to_owned() };
+            [shape.name.to_owned(), kind, uses.get(shape.name).unwrap_or(&0).to_string(), contents(shape)]
+        });
+        self.table(out, ["shape", "kind", "uses", "contents"], shapes)?;
+
+        let body = |BodyRecord { name, shape, pose, motion, trigger, .. }: &BodyRecord<'_>| {
+            let motion = if *trigger { format!("{motion} trigger") } else { (*motion).to_owned() };
+            [(*name).to_owned(), (*shape).to_owned(), motion, point(pose.translation)]
+        };
+        self.table(out, ["body", "shape", "motion", "position"], pack.bodies.iter().map(body))
+    }
+
+    fn table<const N: usize>(
+        &self,
+        out: &mut impl Write,
+        heading: [&str; N],
+        rows: impl ExactSizeIterator<Item = [String; N]>,
+    ) -> io::Result<()> {
+        let total = rows.len();
+        if total == 0 {
+            return Ok(());
+        }
+        let shown = if self.all { total } else { total.min(ROWS) };
+        let mut lines = vec![heading.map(str::to_uppercase)];
+        lines.extend(rows.take(shown).map(|row| row.map(|cell| Printable(cell).to_string())));
+        let widths: [usize; N] = std::array::from_fn(|column| {
+            lines.iter().map(|line| line[column].chars().count()).fold(0, usize::max).min(WIDEST_COLUMN)
+        });
+        writeln!(out)?;
+        for line in &lines {
+            let text: String = line.iter().zip(widths).map(|(cell, width)| format!("  {cell:width$}")).collect();
+            writeln!(out, "{}", text.trim_end())?;
+        }
+        if shown < total { writeln!(out, "  and {} more; --all lists them", total - shown) } else { Ok(()) }
+    }
+}
+
+fn count<'a>(words: impl Iterator<Item = &'a str>) -> BTreeMap<&'a str, usize> {
+    let mut counts = BTreeMap::new();
+    words.for_each(|word| *counts.entry(word).or_default() += 1);
+    counts
+}
+
+/// `7: box (2), mesh (5)`.
+fn census<'a>(words: impl ExactSizeIterator<Item = &'a str>) -> String {
+    match words.len() {
+        0 => census_by_name(words),
+        total => format!("{total}: {}", census_by_name(words)),
+    }
+}
+
+/// `box (2), mesh (5)`.
+fn census_by_name<'a>(words: impl Iterator<Item = &'a str>) -> String {
+    let entries: Vec<_> = count(words).iter().map(|(word, count)| format!("{word} ({count})")).collect();
+    if entries.is_empty() { "none".to_owned() } else { entries.join(", ") }
+}
+
+fn contents(shape: &ShapeRecord<'_>) -> String {
+    let amounts = [
+        (shape.parts.len(), "part", "parts"),
+        (usize::try_from(shape.triangles).unwrap_or(usize::MAX), "triangle", "triangles"),
+        (shape.points.unwrap_or(0), "point", "points"),
+    ];
+    let present = amounts.into_iter().filter(|&(amount, ..)| amount > 0);
+    present.map(|(amount, one, many)| counted(amount, one, many)).collect::<Vec<_>>().join(", ")
+}
+
+/// To the millimetre.
+fn point(coordinates: [f64; 3]) -> String {
+    let [x, y, z] = coordinates.map(|metres| (metres * 1e3).round() / 1e3 + 0.0);
+    format!("({x}, {y}, {z})")
+}
