@@ -4,13 +4,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use hullpack_schema::format::AlignedBytes;
+use hullpack::{Pack, Trust};
 use hullpack_schema::format::header::{HEADER_LENGTH, Header};
-use hullpack_schema::format::manifest::Manifest;
 
 use super::Failure;
 use crate::publish::publish;
-use crate::{Code, Diagnostic, Digest, PublicKey, SigningKey, SigningKeyError};
+use crate::{Code, Diagnostic, PublicKey, SigningKey, SigningKeyError};
 
 const VARIABLE: &str = "HULLPACK_KEY";
 
@@ -80,15 +79,16 @@ impl Sign {
         let missing = || Failure::Usage(format!("give the key to sign with, by --key or {VARIABLE}"));
         let key = given(self.key.as_deref())?.ok_or_else(missing)?;
         let trusted: Vec<_> = self.trust.iter().map(|file| read_public_key(file)).collect::<Result<_, _>>()?;
+        let trust = if trusted.is_empty() { Trust::any_signer() } else { Trust::keys(trusted) };
 
-        let pack = read_aligned(&self.pack).map_err(|error| Failure::in_file(&self.pack, error))?;
-        let header = Header::read(&pack).map_err(|error| Failure::in_file(&self.pack, error))?;
-        if !trusted.is_empty() && !trusted.contains(&header.signer) {
-            return Err(Failure::in_file(&self.pack, format_args!("its signer {} is not trusted", header.signer)));
-        }
-        let manifest = intact_manifest(&header, &pack).map_err(|error| Failure::in_file(&self.pack, error))?;
-        publish(&self.pack, &[&key.sign(manifest), &pack[HEADER_LENGTH..]])?;
-        let (path, id, signer) = (self.pack.display(), header.id, key.public_key());
+        // A new signature must not vouch for damage, nor for bytes that change once they are checked.
+        let pack = Pack::open_copy(&self.pack, &trust).and_then(|pack| pack.verify().map(|()| pack));
+        let pack = pack.map_err(|error| Failure::Refused(error.to_string()))?;
+        let bytes = pack.as_bytes();
+        let manifest = Header::read(bytes).and_then(|header| header.manifest(bytes));
+        let manifest = manifest.map_err(|error| Failure::in_file(&self.pack, error))?;
+        publish(&self.pack, &[&key.sign(manifest), &bytes[HEADER_LENGTH..]])?;
+        let (path, id, signer) = (self.pack.display(), pack.id(), key.public_key());
         Ok(writeln!(io::stdout(), "{path}\n  id      {id}\n  signer  {signer}")?)
     }
 }
@@ -97,22 +97,4 @@ impl Sign {
 pub(super) fn read_public_key(file: &Path) -> Result<PublicKey, Failure> {
     let bytes = fs::read(file).map_err(|error| Failure::in_file(file, error))?;
     String::from_utf8_lossy(&bytes).parse().map_err(|error| Failure::in_file(file, error))
-}
-
-fn read_aligned(path: &Path) -> io::Result<AlignedBytes> {
-    let mut file = fs::File::open(path)?;
-    let mut bytes = AlignedBytes::zeroed(usize::try_from(file.metadata()?.len()).map_err(io::Error::other)?);
-    io::Read::read_exact(&mut file, &mut bytes).map(|()| bytes)
-}
-
-/// The manifest, if every byte of the pack is as it was signed. A new signature must not vouch for damage.
-fn intact_manifest<'a>(header: &Header, pack: &'a [u8]) -> Result<&'a [u8], Box<dyn std::error::Error>> {
-    let bytes = header.manifest(pack)?;
-    let (manifest, first_blob) = (Manifest::read(bytes)?, HEADER_LENGTH + bytes.len());
-    manifest.check(first_blob, pack.len())?;
-    let is_intact = |(hash, range): (Digest, std::ops::Range<usize>)| Digest::of(&pack[first_blob..][range]) == hash;
-    if (0..manifest.blob_count()).map(|index| manifest.blob(index)).all(is_intact) {
-        return Ok(bytes);
-    }
-    Err("the pack is damaged: some bytes do not have their signed hash; copy it again".into())
 }

@@ -5,7 +5,7 @@ mod files;
 mod fit;
 mod gltf;
 mod settings;
-mod shapes_json;
+pub(crate) mod shapes_json;
 mod suggest;
 mod unmarked;
 

@@ -8,6 +8,8 @@ mod depth;
 mod geometry;
 mod placement;
 mod reach;
+#[cfg(test)]
+mod tests;
 mod values;
 mod variants;
 

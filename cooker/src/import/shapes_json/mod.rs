@@ -77,6 +77,12 @@ pub(super) fn read(bytes: &[u8], hull: HullSettings, diagnostics: &mut Vec<Diagn
     linker.description
 }
 
+/// Reads one shape on its own, as queries give it. A compound comes out without children.
+#[cfg(feature = "cli")]
+pub(crate) fn read_shape(bytes: &[u8]) -> Result<Geometry, Diagnostic> {
+    Ok(convert::shape("", Source::new(bytes).parse(bytes)?, HullSettings::default())?.0.geometry)
+}
+
 /// The name of a body that is otherwise faulty.
 fn name_in(body: &[u8]) -> Option<String> {
     Some(serde_json::from_slice::<serde_json::Value>(body).ok()?.get("name")?.as_str()?.to_owned())

@@ -1,0 +1,10 @@
+//! End-to-end tests, through the `hullpack` binary.
+
+mod cache;
+mod cook;
+mod keys;
+mod level;
+mod manual;
+mod sandbox;
+mod shapes_json;
+mod watch;

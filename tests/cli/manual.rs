@@ -1,0 +1,39 @@
+//! The manual says what the program does.
+
+use hullpack_cooker::Code;
+
+use crate::sandbox::Sandbox;
+
+#[test]
+fn the_page_of_diagnostics_lists_every_code_and_no_other() {
+    let rows = include_str!("../../docs/diagnostics.md").lines().filter_map(|line| line.strip_prefix("| `"));
+    let mut listed: Vec<_> = rows.map(|row| row.split('`').next().unwrap()).collect();
+    let mut all: Vec<_> = Code::ALL.iter().map(|code| code.name()).collect();
+    listed.sort_unstable();
+    all.sort_unstable();
+    assert_eq!(listed, all);
+}
+
+#[test]
+fn the_committed_schema_is_current() {
+    let printed = Sandbox::new().run("schema").exits(0).json();
+    let committed: serde_json::Value = serde_json::from_str(include_str!("../../docs/shapes.schema.json")).unwrap();
+    assert!(printed == committed, "run `hullpack schema > docs/shapes.schema.json`");
+}
+
+#[test]
+fn the_example_of_a_shapes_file_cooks() {
+    let (_, rest) = include_str!("../../docs/shapes-json.md").split_once("```json").unwrap();
+    let sandbox = Sandbox::new();
+    sandbox.write("example.shapes.json", rest.split_once("```").unwrap().0);
+    assert_eq!(sandbox.cook("example.shapes.json --strict")["bodies"], 2);
+}
+
+#[test]
+fn the_page_on_the_command_line_has_every_option_of_cooking() {
+    let help = Sandbox::new().run("watch --help").exits(0).stdout;
+    let options = help.split(|letter: char| letter != '-' && !letter.is_alphabetic());
+    for option in options.filter(|word| word.starts_with("--")) {
+        assert!(include_str!("../../docs/command-line.md").contains(option), "{option} is not documented");
+    }
+}
