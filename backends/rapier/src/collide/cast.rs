@@ -1,0 +1,180 @@
+//! When two moving shapes first meet, by conservative advancement.
+
+use hullpack::Bounds;
+use hullpack::glam::{DAffine3, DVec3};
+use rapier3d::math::Rotation;
+use rapier3d::parry::query::{NonlinearRigidMotion, ShapeCastHit, ShapeCastStatus};
+
+use super::convex::Convex;
+use super::leaves::{Pair, bounds_of, leaves, mapped, widen};
+use super::separation::{Separation, gap_along, separation};
+
+/// Leaves closer than this have met.
+const TOUCHING: f64 = 1e-4;
+/// Overlaps up to this deep, in metres, are left to the contact solver.
+const GRAZING: f32 = 0.02;
+
+/// What counts as meeting.
+#[derive(Clone, Copy)]
+pub(crate) enum Goal {
+    /// Coming within a distance, or starting there.
+    Within(f64),
+    /// The same, unless they start there and are not closing.
+    Closing(f64),
+    /// Touching, if they would go on to sink in. So a body is stopped by a wall, and not by the floor it slides on.
+    Impact,
+}
+
+/// A steady drift, and a steady turn about a point that drifts along.
+struct Motion {
+    start: DAffine3,
+    center: DVec3,
+    linear: DVec3,
+    angular: DVec3,
+}
+
+impl Motion {
+    fn new(motion: &NonlinearRigidMotion) -> Self {
+        let start = widen(&motion.start);
+        let center = start.transform_point3(motion.local_center.into());
+        Self { start, center, linear: motion.linvel.into(), angular: motion.angvel.into() }
+    }
+
+    fn at(&self, time: f64) -> DAffine3 {
+        let turn = Rotation::from_scaled_axis((self.angular * time).as_vec3()).as_dquat().normalize();
+        DAffine3::from_rotation_translation(turn, self.center + self.linear * time - turn * self.center) * self.start
+    }
+
+    /// How far the core of a leaf reaches from the point that it turns about.
+    fn arm(&self, leaf: &Convex<'_>) -> f64 {
+        let (center, reach) = leaf.core_ball();
+        self.start.transform_point3(center).distance(self.center) + reach
+    }
+}
+
+/// Two leaves on their way.
+struct Approach<'a> {
+    leaves: [&'a Convex<'a>; 2],
+    motions: &'a [Motion; 2],
+}
+
+impl Approach<'_> {
+    fn at(&self, time: f64) -> [Convex<'_>; 2] {
+        [0, 1].map(|side| self.leaves[side].moved(&self.motions[side].at(time)))
+    }
+
+    fn separation(&self, time: f64) -> Option<Separation> {
+        let [a, b] = self.at(time);
+        separation(&a, &b, f64::MAX)
+    }
+
+    /// The fastest that the gap along an axis can shrink.
+    fn closing_speed(&self, axis: DVec3) -> f64 {
+        let swing =
+            |side: usize| self.motions[side].angular.cross(axis).length() * self.motions[side].arm(self.leaves[side]);
+        (self.motions[0].linear - self.motions[1].linear).dot(axis) + swing(0) + swing(1)
+    }
+
+    /// The first time from a known state at which they are no more than `slack` from `target` apart.
+    fn advance(&self, from: (f64, Separation), end: f64, target: f64, slack: f64) -> Option<(f64, Separation)> {
+        let (mut time, mut found) = from;
+        for _ in 0..48 {
+            let room = found.distance - target;
+            if room <= slack {
+                break;
+            }
+            // An axis is far cheaper to follow than to find, so it is kept for as long as it leaves room.
+            let (speed, mut left) = (self.closing_speed(found.normal), room);
+            for _ in 0..64 {
+                time += left / speed;
+                if !(speed > 0.0 && time <= end) {
+                    return None;
+                }
+                let [a, b] = self.at(time);
+                left = gap_along(&a, &b, found.normal) - target;
+                if left < room / 4.0 {
+                    break;
+                }
+            }
+            found = self.separation(time)?;
+        }
+        Some((time, found))
+    }
+
+    fn meet(&self, [start, end]: [f64; 2], goal: Goal, grazing: f64) -> Option<(f64, Separation)> {
+        let first = (start, self.separation(start)?);
+        let Separation { distance, normal, .. } = first.1;
+        match goal {
+            Goal::Closing(target) if distance <= target + TOUCHING && self.closing_speed(normal) <= TOUCHING => None,
+            Goal::Within(target) | Goal::Closing(target) => self.advance(first, end, target, TOUCHING),
+            Goal::Impact => {
+                let slack = grazing / 8.0;
+                let sunk = self.advance(first, end, distance.min(0.0) - grazing, slack)?;
+                // Rapier ignores an impact at the very start, so leaves that touch there are stopped once they sink.
+                if distance <= slack { Some(sunk) } else { self.advance(first, sunk.0, 0.0, slack).or(Some(sunk)) }
+            }
+        }
+    }
+}
+
+impl Pair<'_> {
+    /// The motions are in the order of the shapes.
+    pub(crate) fn cast(
+        &self,
+        motions: [&NonlinearRigidMotion; 2],
+        times: [f32; 2],
+        goal: Goal,
+    ) -> Option<ShapeCastHit> {
+        let motions @ [host, guest] = &self.ordered(motions).map(Motion::new);
+        let thickness = [self.host, self.guest].map(|shape| shape.ccd_thickness()).into_iter().filter(|&t| t > 0.0);
+        let grazing = f64::from(thickness.fold(GRAZING, |grazing, thickness| grazing.min(thickness / 4.0)));
+        let margin = TOUCHING + if let Goal::Within(target) | Goal::Closing(target) = goal { target } else { 0.0 };
+        let [start, end] = times.map(f64::from);
+        let speed = host.linear.distance(guest.linear);
+        let host_bounds = mapped(bounds_of(self.host), &host.start);
+        let host_arm = f64::from(host_bounds.size().length()) + host.center.distance(host_bounds.center().into());
+
+        let mut best = None::<(f64, Separation, [u32; 2])>;
+        leaves(self.guest, &DAffine3::IDENTITY, Bounds::EVERYTHING, &mut |moving| {
+            let (arm, reach) = (guest.arm(&moving.convex), moving.convex.ball().1);
+            let apart = host.center.distance(guest.center) + arm + reach + margin;
+            let past = (apart + host_arm) / speed;
+            let end =
+                if past.is_finite() && moving.convex.bounds().is_finite() { end.min(past.max(start)) } else { end };
+            // The trees can only be asked for a box, so a long way is searched in stretches.
+            let travel = speed * (end - start);
+            let stretches = if travel < 1e6 { (travel / (8.0 * reach)).clamp(1.0, 64.0) as u32 } else { 1 };
+            let span = (end - start) / f64::from(stretches);
+            let swing = |motion: &Motion, arm: f64| (motion.angular.length() * span).min(2.0) * arm;
+            let stray = margin + swing(guest, arm) + swing(host, apart + speed * end.abs());
+            let bounds_at = |time: f64| moving.convex.moved(&(host.at(time).inverse() * guest.at(time))).bounds();
+
+            for from in (0..stretches).map(|stretch| start + span * f64::from(stretch)) {
+                if best.is_some_and(|(time, ..)| time <= from) {
+                    break;
+                }
+                let region = bounds_at(from).union(bounds_at(from + span)).grown(stray as f32);
+                leaves(self.host, &DAffine3::IDENTITY, mapped(region, &DAffine3::IDENTITY), &mut |standing| {
+                    let approach = Approach { leaves: [&standing.convex, &moving.convex], motions };
+                    let met = approach.meet([start, best.map_or(end, |(time, ..)| time)], goal, grazing);
+                    let met = met.map(|(time, found)| (time, found, [standing.id, moving.id]));
+                    let order = |hit: &(f64, Separation, _)| (hit.0, hit.1.distance);
+                    best = met.filter(|met| best.is_none_or(|best| order(met) < order(&best))).or(best);
+                });
+            }
+        });
+
+        let (time, found, ids) = best?;
+        let [(witness1, normal1, subshape1), (witness2, normal2, subshape2)] = self.ordered([0, 1].map(|side| {
+            let (inward, normal) = (motions[side].at(time).inverse(), [found.normal, -found.normal][side]);
+            (inward.transform_point3(found.points[side]).as_vec3(), (inward.matrix3 * normal).as_vec3(), ids[side])
+        }));
+        let status = match time == start {
+            true => ShapeCastStatus::PenetratingOrWithinTargetDist,
+            false if found.distance > margin + grazing => ShapeCastStatus::OutOfIterations,
+            false => ShapeCastStatus::Converged,
+        };
+        let time_of_impact = time as f32;
+        Some(ShapeCastHit { time_of_impact, witness1, witness2, normal1, normal2, status, subshape1, subshape2 })
+    }
+}

@@ -1,0 +1,232 @@
+//! One convex leaf: a core, rounded by a radius.
+
+use std::f64::consts::FRAC_1_SQRT_2;
+use std::sync::Arc;
+
+use hullpack::glam::{DAffine3, DVec3};
+use hullpack::{Bounds, Primitive};
+use rapier3d::parry::shape::{PolygonalFeature, PolygonalFeatureMap};
+use smallvec::smallvec;
+
+use super::hull::ShrunkHull;
+use super::polygon::{self, Polygon};
+
+#[derive(Clone)]
+pub(crate) enum Core<'a> {
+    Point,
+    /// The hull of two balls on the Y axis, of which at least one is a point.
+    Balls(Ends),
+    /// The hull of two discs about the Y axis.
+    Discs(Ends),
+    Box(DVec3),
+    Hull(Arc<ShrunkHull>),
+    /// A triangle, or what cropping left of it, with its normal.
+    Flat(Polygon, DVec3),
+    Plane(DVec3),
+    /// One of parry's, with its bounding ball.
+    Foreign(&'a dyn PolygonalFeatureMap, (DVec3, f64)),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Ends {
+    top: f64,
+    bottom: f64,
+    half_height: f64,
+}
+
+impl Ends {
+    /// The furthest point of each end, where `across` is that of an end of radius 1.
+    fn rims(self, across: DVec3) -> [DVec3; 2] {
+        [across * self.top + DVec3::Y * self.half_height, across * self.bottom - DVec3::Y * self.half_height]
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Convex<'a> {
+    pub(super) core: Core<'a>,
+    pub(super) radius: f64,
+    /// Rigid.
+    pub(super) pose: DAffine3,
+}
+
+/// The part of a core that faces some way.
+pub(super) struct Face {
+    /// Counter-clockwise about the normal. A plane has one.
+    pub(super) corners: Polygon,
+    /// `None` for points and segments.
+    pub(super) normal: Option<DVec3>,
+}
+
+impl<'a> Convex<'a> {
+    pub(crate) fn new(core: Core<'a>, radius: f64, pose: DAffine3) -> Self {
+        Self { core, radius, pose }
+    }
+
+    /// `None` if it has no area.
+    pub(super) fn triangle(corners @ [a, b, c]: [DVec3; 3]) -> Option<Self> {
+        let normal = (b - a).cross(c - a).try_normalize()?;
+        Some(Self::new(Core::Flat(Polygon::from_slice(&corners), normal), 0.0, DAffine3::IDENTITY))
+    }
+
+    pub(super) fn primitive(primitive: Primitive, pose: DAffine3) -> Option<Self> {
+        let (core, radius) = match primitive {
+            Primitive::Sphere { radius } => (Core::Point, radius.into()),
+            Primitive::Box { half_extents } => (Core::Box(half_extents.into()), 0.0),
+            Primitive::Plane { normal } => (Core::Plane(normal.as_dvec3().normalize()), 0.0),
+            Primitive::Triangle { points } => (Self::triangle(points.map(DVec3::from))?.core, 0.0),
+            _ => match primitive.as_balls() {
+                Some((top, bottom, half_height)) => {
+                    let radius = top.min(bottom);
+                    (Core::Balls(Ends { top: top - radius, bottom: bottom - radius, half_height }), radius)
+                }
+                None => {
+                    let (top, bottom, half_height) = primitive.as_discs()?;
+                    (Core::Discs(Ends { top, bottom, half_height }), 0.0)
+                }
+            },
+        };
+        Some(Self::new(core, radius, pose))
+    }
+
+    pub(super) fn moved(&self, by: &DAffine3) -> Self {
+        Self { pose: *by * self.pose, ..self.clone() }
+    }
+
+    fn to_local(&self, direction: DVec3) -> DVec3 {
+        self.pose.matrix3.transpose() * direction
+    }
+
+    /// The core's furthest point in a direction.
+    pub(super) fn support(&self, direction: DVec3) -> DVec3 {
+        let direction = self.to_local(direction);
+        self.pose.transform_point3(match &self.core {
+            Core::Point | Core::Plane(_) => DVec3::ZERO,
+            Core::Balls(ends) => polygon::furthest(&ends.rims(direction.normalize_or_zero()), direction),
+            Core::Discs(ends) => polygon::furthest(&ends.rims(direction.with_y(0.0).normalize_or_zero()), direction),
+            Core::Box(half_extents) => half_extents.copysign(direction),
+            Core::Hull(hull) => polygon::furthest(&hull.points, direction),
+            Core::Flat(corners, _) => polygon::furthest(corners, direction),
+            Core::Foreign(shape, _) => shape.local_support_point(direction.as_vec3()).into(),
+        })
+    }
+
+    /// A point inside the core, and how far the core reaches from it. Planes count as their origin.
+    pub(super) fn core_ball(&self) -> (DVec3, f64) {
+        let (center, reach) = match &self.core {
+            Core::Point | Core::Plane(_) => (DVec3::ZERO, 0.0),
+            Core::Balls(ends) | Core::Discs(ends) => (DVec3::ZERO, ends.half_height + ends.top.max(ends.bottom)),
+            Core::Box(half_extents) => (DVec3::ZERO, half_extents.length()),
+            Core::Hull(hull) => hull.ball,
+            Core::Flat(corners, _) => {
+                let center = corners.iter().sum::<DVec3>() / corners.len() as f64;
+                (center, corners.iter().map(|corner| corner.distance_squared(center)).fold(0.0, f64::max).sqrt())
+            }
+            Core::Foreign(_, ball) => *ball,
+        };
+        (self.pose.transform_point3(center), reach)
+    }
+
+    /// The same for the rounded shape.
+    pub(super) fn ball(&self) -> (DVec3, f64) {
+        let (center, reach) = self.core_ball();
+        (center, reach + self.radius)
+    }
+
+    pub(super) fn bounds(&self) -> Bounds {
+        if let Core::Plane(_) = self.core {
+            return Bounds::EVERYTHING;
+        }
+        let side = |sign: f64| {
+            DVec3::from_array(DVec3::AXES.map(|axis| self.support(axis * sign).dot(axis) + self.radius * sign))
+        };
+        Bounds::rounded_outward(side(-1.0), side(1.0))
+    }
+
+    /// The face that looks most nearly along a unit direction. A disc is drawn most exactly towards `near`.
+    pub(super) fn face(&self, direction: DVec3, near: DVec3) -> Face {
+        let direction = self.to_local(direction);
+        let facing = |corners: &[DVec3], normal: DVec3| {
+            if normal.dot(direction) >= 0.0 {
+                (Polygon::from_slice(corners), Some(normal))
+            } else {
+                (corners.iter().rev().copied().collect(), Some(-normal))
+            }
+        };
+        let (mut corners, normal) = match &self.core {
+            Core::Point => (smallvec![DVec3::ZERO], None),
+            Core::Plane(normal) => (smallvec![DVec3::ZERO], Some(*normal)),
+            Core::Balls(ends) => (Polygon::from_slice(&ends.rims(direction)), None),
+            Core::Discs(ends) => disc_face(*ends, direction, self.to_local(near - self.pose.translation)),
+            Core::Box(half_extents) => {
+                let axis = direction.abs().max_position();
+                let [normal, u, v] = [0, 1, 2].map(|turn| DVec3::AXES[(axis + turn) % 3]);
+                let center = normal * direction[axis].signum();
+                facing(&[u + v, v - u, -u - v, u - v].map(|corner| (center + corner) * half_extents), normal)
+            }
+            Core::Hull(hull) => {
+                let best = hull.faces.iter().max_by(|a, b| a.0.dot(direction).total_cmp(&b.0.dot(direction)));
+                best.map_or((Polygon::new(), None), |(normal, corners)| (Polygon::from_slice(corners), Some(*normal)))
+            }
+            Core::Flat(corners, normal) => facing(corners, *normal),
+            Core::Foreign(shape, _) => {
+                let mut feature = PolygonalFeature::default();
+                shape.local_support_feature(direction.as_vec3(), &mut feature);
+                let [a, b, c, _] = feature.vertices.map(DVec3::from);
+                let corners = &feature.vertices.map(DVec3::from)[..feature.num_vertices];
+                let normal = (b - a).cross(c - a).try_normalize().filter(|_| corners.len() >= 3);
+                normal.map_or_else(|| (Polygon::from_slice(corners), None), |normal| facing(corners, normal))
+            }
+        };
+        corners.iter_mut().for_each(|corner| *corner = self.pose.transform_point3(*corner));
+        Face { corners, normal: normal.map(|normal| self.pose.matrix3 * normal) }
+    }
+
+    /// A large triangle or box, cut down to the part that can be nearest to something within `reach` of `center`.
+    pub(super) fn cropped(&self, (center, reach): (DVec3, f64)) -> Option<Self> {
+        if self.core_ball().1 < 8.0 * reach {
+            return None;
+        }
+        let center = self.to_local(center - self.pose.translation);
+        // The spare reaches keep the cut from being a shorter way out than the real surface.
+        let span = |distance: f64| (2.0 * distance * reach).sqrt() + 3.0 * reach;
+        match &self.core {
+            Core::Flat(corners, normal) => {
+                let nearest = polygon::nearest(corners, *normal, center);
+                let (span, (u, v)) = (span(nearest.distance(center)), normal.any_orthonormal_pair());
+                let mut corners = corners.clone();
+                for side in [u, v, -u, -v] {
+                    polygon::clip(&mut corners, nearest + side * span, side);
+                }
+                (corners.len() >= 3).then(|| Self::new(Core::Flat(corners, *normal), self.radius, self.pose))
+            }
+            &Core::Box(half_extents) => {
+                let nearest = center.clamp(-half_extents, half_extents);
+                let span = span(nearest.distance(center)) + (half_extents - nearest.abs()).min_element();
+                let (min, max) = ((nearest - span).max(-half_extents), (nearest + span).min(half_extents));
+                let pose = self.pose * DAffine3::from_translation(min.midpoint(max));
+                Some(Self::new(Core::Box((max - min) / 2.0), self.radius, pose))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// A line down the side of a cylinder or cone, or an octagon in one of its caps.
+fn disc_face(ends: Ends, direction: DVec3, near: DVec3) -> (Polygon, Option<DVec3>) {
+    let across = direction.with_y(0.0);
+    let outward = across.normalize_or(DVec3::X);
+    let side = (outward * (2.0 * ends.half_height) + DVec3::Y * (ends.bottom - ends.top)).normalize();
+    let (cap, radius) = if direction.y > 0.0 { (DVec3::Y, ends.top) } else { (DVec3::NEG_Y, ends.bottom) };
+    if radius == 0.0 || side.dot(direction) > cap.dot(direction) {
+        return (Polygon::from_slice(&ends.rims(outward)), None);
+    }
+    // A level cap has no lowest point, and following the noise in its tilt would spin the contacts.
+    let near = near.with_y(0.0);
+    let is_near_rim = (0.5..1.5).contains(&(near.length() / radius));
+    let level = if is_near_rim { near.normalize() } else { DVec3::X };
+    let u = if across.length() > 0.02 { outward } else { level };
+    let v = cap.cross(u);
+    let half = [u, (u + v) * FRAC_1_SQRT_2, v, (v - u) * FRAC_1_SQRT_2];
+    let spokes = half.into_iter().chain(half.map(|spoke| -spoke));
+    (spokes.map(|spoke| cap * ends.half_height + spoke * radius).collect(), Some(cap))
+}

@@ -1,0 +1,61 @@
+//! Flat convex polygons, of which segments and points are the smallest.
+
+use hullpack::glam::DVec3;
+use smallvec::SmallVec;
+
+pub(super) type Polygon = SmallVec<[DVec3; 10]>;
+
+/// Each corner with the one after it.
+pub(super) fn edges(corners: &[DVec3]) -> impl Iterator<Item = (DVec3, DVec3)> {
+    corners.iter().copied().zip(corners.iter().copied().cycle().skip(1))
+}
+
+/// Cuts away what lies beyond a plane.
+pub(super) fn clip(polygon: &mut Polygon, point: DVec3, outward: DVec3) {
+    let height = |corner: DVec3| outward.dot(corner - point);
+    if polygon.iter().all(|&corner| height(corner) <= 0.0) {
+        return;
+    }
+    let mut kept = Polygon::new();
+    for (index, (from, to)) in edges(polygon).enumerate() {
+        let (start, end) = (height(from), height(to));
+        if start <= 0.0 {
+            kept.push(from);
+        }
+        let is_way_back = polygon.len() == 2 && index == 1;
+        if start * end < 0.0 && !is_way_back {
+            kept.push(from.lerp(to, start / (start - end)));
+        }
+    }
+    *polygon = kept;
+}
+
+pub(super) fn nearest_on_segment((from, to): (DVec3, DVec3), point: DVec3) -> DVec3 {
+    let along = (point - from).dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE);
+    from.lerp(to, along.clamp(0.0, 1.0))
+}
+
+/// Whether a point is straight above or below a polygon that runs counter-clockwise about `normal`.
+pub(super) fn is_over(corners: &[DVec3], normal: DVec3, point: DVec3) -> bool {
+    edges(corners).all(|(from, to)| (to - from).cross(normal).dot(point - from) <= 0.0)
+}
+
+pub(super) fn nearest(corners: &[DVec3], normal: DVec3, point: DVec3) -> DVec3 {
+    if is_over(corners, normal, point) {
+        return point - normal * normal.dot(point - corners[0]);
+    }
+    let on_edges = edges(corners).map(|edge| nearest_on_segment(edge, point));
+    on_edges.min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point))).unwrap_or(point)
+}
+
+/// The point that is furthest in a direction.
+pub(super) fn furthest(points: &[DVec3], direction: DVec3) -> DVec3 {
+    let mut best = (f64::NEG_INFINITY, DVec3::ZERO);
+    for &point in points {
+        let reach = point.dot(direction);
+        if reach > best.0 {
+            best = (reach, point);
+        }
+    }
+    best.1
+}

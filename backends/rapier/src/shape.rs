@@ -1,0 +1,238 @@
+//! One of our shapes as one of parry's.
+
+use std::fmt;
+use std::sync::{Arc, PoisonError, RwLock};
+
+use hullpack::glam::{DAffine3, DVec3, Vec3};
+use hullpack::{Bounds, Hull, Material, Primitive, Shape, ShapeError, Transform};
+use rapier3d::geometry::{ColliderBuilder, SharedShape};
+use rapier3d::math::Pose;
+use rapier3d::parry::bounding_volume::{Aabb, BoundingSphere};
+use rapier3d::parry::mass_properties::MassProperties;
+use rapier3d::parry::query::{PointProjection, PointQuery, Ray, RayCast, RayIntersection};
+use rapier3d::parry::shape::{Ball, Cuboid, FeatureId, HalfSpace, Shape as ParryShape, ShapeType, TypedShape};
+use rustc_hash::FxHashMap;
+
+use crate::collide::convex::{Convex, Core};
+use crate::collide::hull::ShrunkHull;
+use crate::collide::leaves::nearest_leaf;
+use crate::mass;
+use crate::surface::{Coefficients, Palette};
+
+/// A [`Shape`] under a legal scale, as a parry shape that copies no mesh or height field.
+///
+/// It collides through the [`Dispatcher`](crate::Dispatcher). The `subshape` of parry's hits and manifolds holds the
+/// bits of a [`SubShapeId`](hullpack::SubShapeId). It weighs what the shape does, times the collider's density.
+pub struct ScaledShape {
+    /// Behind a lock for [`rebind`](Self::rebind) alone: Rapier wakes all that touches a collider whose shape is set.
+    shape: RwLock<Shape>,
+    scale: Vec3,
+    material: Option<Arc<Material>>,
+    bounds: Bounds,
+    pub(crate) is_one_leaf: bool,
+    /// Whether it holds a mesh, a height field or a plane.
+    pub(crate) is_terrain: bool,
+    native: Option<Native>,
+    pub(crate) has_edge_data: bool,
+    /// By sub-shape id, for the hulls that something has come near.
+    hulls: RwLock<FxHashMap<u32, Arc<ShrunkHull>>>,
+}
+
+#[derive(Clone, Copy)]
+enum Native {
+    Ball(Ball),
+    Cuboid(Cuboid),
+}
+
+impl ScaledShape {
+    /// Refuses a scale that the shape cannot take. Mirrors are legal.
+    pub fn new(shape: Shape, scale: impl Into<Vec3>) -> Result<Self, ShapeError> {
+        let scale = shape.check_scale(scale)?;
+        let bounds = shape.bounds().transformed(&Transform::IDENTITY.with_scale(scale));
+        let native = match shape.as_primitive().map(|primitive| primitive.scaled(scale)) {
+            Some(Primitive::Sphere { radius }) => Some(Native::Ball(Ball::new(radius))),
+            Some(Primitive::Box { half_extents }) => Some(Native::Cuboid(Cuboid::new(half_extents))),
+            _ => None,
+        };
+        Ok(Self {
+            is_one_leaf: shape.parts().len() == 0 && shape.triangle_count() == 0,
+            is_terrain: !shape.can_be_dynamic(),
+            shape: shape.into(),
+            scale,
+            material: None,
+            bounds,
+            native,
+            has_edge_data: true,
+            hulls: RwLock::default(),
+        })
+    }
+
+    /// Replaces all the shape's materials, as a body's material does.
+    pub(crate) fn with_material(self, material: Option<Arc<Material>>) -> Self {
+        Self { material, ..self }
+    }
+
+    /// Treats every edge of every triangle as real, so that bodies bump on flat floors. It shows what edge data does.
+    #[must_use]
+    pub fn without_edge_data(self) -> Self {
+        Self { has_edge_data: false, ..self }
+    }
+
+    /// A collider of this shape, with its mass and materials. Step with [`Materials`](crate::Materials) as the hooks.
+    pub fn into_collider(self) -> ColliderBuilder {
+        let Coefficients { friction, restitution, hooks } = Coefficients::of(&self);
+        ColliderBuilder::new(SharedShape::new(self)).friction(friction).restitution(restitution).active_hooks(hooks)
+    }
+
+    /// The shape, without the scale.
+    pub fn shape(&self) -> Shape {
+        self.shape.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// The scale.
+    pub fn scale(&self) -> Vec3 {
+        self.scale
+    }
+
+    /// Swaps the shape for an equal one.
+    pub(crate) fn rebind(&self, equal: Shape) {
+        *self.shape.write().unwrap_or_else(PoisonError::into_inner) = equal;
+    }
+
+    pub(crate) fn native(&self) -> Option<&dyn ParryShape> {
+        match self.native.as_ref()? {
+            Native::Ball(ball) => Some(ball),
+            Native::Cuboid(cuboid) => Some(cuboid),
+        }
+    }
+
+    pub(crate) fn materials(&self) -> Palette<'_> {
+        Palette { shape: self.shape(), replacement: self.material.as_deref() }
+    }
+
+    pub(crate) fn shrunk_hull(&self, id: u32, hull: Hull<'_>, scale: DVec3) -> Arc<ShrunkHull> {
+        let known = self.hulls.read().unwrap_or_else(PoisonError::into_inner).get(&id).cloned();
+        known.unwrap_or_else(|| {
+            let shrunk = Arc::new(ShrunkHull::new(hull, scale));
+            self.hulls.write().unwrap_or_else(PoisonError::into_inner).insert(id, shrunk.clone());
+            shrunk
+        })
+    }
+}
+
+impl Clone for ScaledShape {
+    fn clone(&self) -> Self {
+        Self { shape: self.shape().into(), material: self.material.clone(), hulls: RwLock::default(), ..*self }
+    }
+}
+
+impl fmt::Debug for ScaledShape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ScaledShape").field("shape", &self.shape()).field("scale", &self.scale).finish_non_exhaustive()
+    }
+}
+
+impl ParryShape for ScaledShape {
+    fn compute_local_aabb(&self) -> Aabb {
+        match self.bounds {
+            bounds if bounds.is_empty() => Aabb::new(Vec3::ZERO, Vec3::ZERO),
+            bounds if bounds.is_finite() => Aabb::new(bounds.min, bounds.max),
+            _ => HalfSpace::new(Vec3::Y).local_aabb(),
+        }
+    }
+
+    fn compute_aabb(&self, pose: &Pose) -> Aabb {
+        match self.native() {
+            Some(native) => native.compute_aabb(pose),
+            None if self.bounds == Bounds::EVERYTHING => self.compute_local_aabb(),
+            None => self.compute_local_aabb().transform_by(pose),
+        }
+    }
+
+    fn compute_local_bounding_sphere(&self) -> BoundingSphere {
+        match self.native() {
+            Some(native) => native.compute_local_bounding_sphere(),
+            None if self.bounds == Bounds::EVERYTHING => HalfSpace::new(Vec3::Y).local_bounding_sphere(),
+            None => self.compute_local_aabb().bounding_sphere(),
+        }
+    }
+
+    fn clone_dyn(&self) -> Box<dyn ParryShape> {
+        Box::new(self.clone())
+    }
+
+    fn scale_dyn(&self, scale: Vec3, _subdivisions: u32) -> Option<Box<dyn ParryShape>> {
+        let scaled = Self::new(self.shape(), self.scale * scale).ok()?.with_material(self.material.clone());
+        Some(Box::new(Self { has_edge_data: self.has_edge_data, ..scaled }))
+    }
+
+    fn mass_properties(&self, density: f32) -> MassProperties {
+        let scale = Transform::IDENTITY.with_scale(self.scale);
+        mass::to_parry(&self.shape().mass_properties().transformed(&scale).weighted(density.into()))
+    }
+
+    fn shape_type(&self) -> ShapeType {
+        ShapeType::Custom
+    }
+
+    fn as_typed_shape(&self) -> TypedShape<'_> {
+        TypedShape::Custom(self)
+    }
+
+    fn ccd_thickness(&self) -> f32 {
+        self.native().map_or(self.shape().inner_radius() * self.scale.abs().min_element(), ParryShape::ccd_thickness)
+    }
+
+    fn ccd_angular_thickness(&self) -> f32 {
+        self.native().map_or(std::f32::consts::FRAC_PI_4, ParryShape::ccd_angular_thickness)
+    }
+}
+
+impl RayCast for ScaledShape {
+    fn cast_local_ray_and_get_normal(&self, ray: &Ray, max_time: f32, solid: bool) -> Option<RayIntersection> {
+        let (origin, velocity) = (ray.origin / self.scale, ray.dir / self.scale);
+        let (shape, speed) = (self.shape(), velocity.length());
+        let ours = hullpack::Ray::new(origin, velocity).with_max_distance(max_time * speed);
+        let mut hit = shape.cast_ray(&ours)?;
+        if hit.distance == 0.0 && !solid {
+            // The way out of a solid is the way in from beyond it.
+            let beyond = (2.0 * shape.bounds().size().length()).min(ours.max_distance()).min(1e5);
+            let (back, mut hits) = (hullpack::Ray::new(origin + ours.direction() * beyond, -velocity), Vec::new());
+            shape.cast_ray_all(&back, &mut hits);
+            hit = hits.into_iter().find(|exit| exit.sub_shape == hit.sub_shape && exit.distance > 0.0)?;
+            hit.distance = (beyond - hit.distance).max(0.0);
+        }
+        // parry's normals face the ray.
+        let normal = (hit.normal / self.scale).normalize_or_zero();
+        let normal = if normal.dot(ray.dir) > 0.0 { -normal } else { normal };
+        Some(
+            RayIntersection::new(hit.distance / speed, normal, FeatureId::Unknown)
+                .with_subshape(hit.sub_shape.to_bits()),
+        )
+    }
+}
+
+impl PointQuery for ScaledShape {
+    fn project_local_point_with_max_dist(&self, point: Vec3, solid: bool, within: f32) -> Option<PointProjection> {
+        let probe = Convex::new(Core::Point, 0.0, DAffine3::from_translation(point.into()));
+        let (id, found) = nearest_leaf(self, &probe, within.into())?;
+        let is_inside = found.distance <= 0.0;
+        let nearest =
+            if is_inside && solid { point } else { (point.as_dvec3() - found.normal * found.distance).as_vec3() };
+        (nearest.distance(point) <= within).then(|| PointProjection::new(is_inside, nearest).with_subshape(id))
+    }
+
+    fn project_local_point(&self, point: Vec3, solid: bool) -> PointProjection {
+        // An empty shape is as far away as can be squared.
+        let nowhere = PointProjection::new(false, Vec3::splat(1e18));
+        self.project_local_point_with_max_dist(point, solid, f32::MAX).unwrap_or(nowhere)
+    }
+
+    fn project_local_point_and_get_feature(&self, point: Vec3) -> (PointProjection, FeatureId) {
+        (self.project_local_point(point, false), FeatureId::Unknown)
+    }
+
+    fn contains_local_point(&self, point: Vec3) -> bool {
+        self.project_local_point_with_max_dist(point, true, 0.0).is_some()
+    }
+}

@@ -1,0 +1,101 @@
+//! Shapes and worlds that the tests share.
+
+use hullpack::glam::{DVec3, Quat, Vec3};
+use hullpack::{BodyId, Material, Motion, NewBody, Pack, Primitive, Shape, Trust, World};
+use hullpack_cooker::{Cooker, Description, Geometry, HeightField, ShapeDescription, SigningKey, TriangleMesh};
+use hullpack_rapier::Rapier;
+
+pub(crate) const TICK: f32 = 1.0 / 60.0;
+
+pub(crate) fn pack(description: &Description) -> Pack {
+    let cooked = Cooker::new(SigningKey::from_seed([7; 32])).cook(description).unwrap();
+    Pack::from_bytes(cooked.to_bytes(), &Trust::any_signer()).unwrap()
+}
+
+pub(crate) fn cook(geometry: impl Into<Geometry>) -> Shape {
+    let mut description = Description::new();
+    description.add_shape(ShapeDescription::new("shape", geometry));
+    pack(&description).shape("shape").unwrap()
+}
+
+pub(crate) fn primitive(primitive: Primitive) -> Shape {
+    Shape::primitive(primitive).unwrap()
+}
+
+pub(crate) fn ball(radius: f32) -> Shape {
+    primitive(Primitive::Sphere { radius })
+}
+
+pub(crate) fn cuboid(half_extents: impl Into<Vec3>) -> Shape {
+    primitive(Primitive::Box { half_extents: half_extents.into() })
+}
+
+/// A hull with no symmetry, whose base is 0.1 below its origin and whose tip is at x = 0.3.
+pub(crate) fn wedge() -> Shape {
+    let base = [[-0.1, -0.15], [0.3, -0.05], [0.2, 0.15], [0.0, 0.2], [-0.15, 0.1]].map(|[x, z]| [x, -0.1, z]);
+    cook(Geometry::hull(base.into_iter().chain([[0.0, 0.1, 0.0], [0.1, 0.1, 0.05], [0.0, 0.08, 0.1]])))
+}
+
+/// A square of `cells` by `cells` about the origin, facing up.
+pub(crate) fn grid(size: f32, cells: u32, height: impl Fn(f32, f32) -> f32) -> TriangleMesh {
+    let (side, at) = (cells + 1, |index: u32| (index as f32 / cells as f32 - 0.5) * size);
+    let vertices = (0..side * side).map(|index| (at(index % side), at(index / side)));
+    let corners = (0..cells * cells).map(|cell| cell / cells * side + cell % cells);
+    let triangles = corners.flat_map(|a| [[a, a + side, a + 1], [a + 1, a + side, a + side + 1]]);
+    TriangleMesh::new(vertices.map(|(x, z)| [x, height(x, z), z]), triangles.collect::<Vec<_>>())
+}
+
+pub(crate) fn flat_mesh(size: f32, cells: u32) -> Shape {
+    cook(grid(size, cells, |_, _| 0.0))
+}
+
+pub(crate) fn flat_field(size: f32, cells: usize) -> Shape {
+    cook(HeightField::new([size; 2], cells + 1, vec![0.0; (cells + 1).pow(2)]))
+}
+
+pub(crate) fn ice() -> Material {
+    Material::new("ice").with_friction(0.0)
+}
+
+pub(crate) fn simulation() -> World<Rapier> {
+    World::with_backend(Rapier::new(), DVec3::ZERO)
+}
+
+pub(crate) fn dynamic(shape: Shape) -> NewBody {
+    NewBody::new(shape).with_motion(Motion::Dynamic)
+}
+
+pub(crate) fn run(world: &mut World<Rapier>, steps: usize) {
+    (0..steps).for_each(|_| world.step(TICK));
+}
+
+pub(crate) fn position(world: &World<Rapier>, body: BodyId) -> Vec3 {
+    world.body(body).unwrap().pose().position
+}
+
+pub(crate) fn is_asleep(world: &World<Rapier>, body: BodyId) -> bool {
+    world.backend().rigid_body(body).unwrap().is_sleeping()
+}
+
+#[track_caller]
+pub(crate) fn assert_near(got: f32, want: f32, within: f32) {
+    assert!((got - want).abs() <= within, "{got} is not within {within} of {want}");
+}
+
+pub(crate) struct Random(pub(crate) u64);
+
+impl Random {
+    /// From -1 to 1.
+    pub(crate) fn number(&mut self) -> f32 {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (self.0 >> 40) as f32 / (1 << 23) as f32 - 1.0
+    }
+
+    pub(crate) fn vector(&mut self) -> Vec3 {
+        Vec3::new(self.number(), self.number(), self.number())
+    }
+
+    pub(crate) fn rotation(&mut self) -> Quat {
+        Quat::from_vec4(self.vector().extend(self.number()).normalize())
+    }
+}

@@ -1,0 +1,7 @@
+//! The backend and its shapes, tested as a game would use them.
+
+mod conformance;
+mod dynamics;
+mod fixtures;
+mod own_world;
+mod world;
