@@ -7,6 +7,8 @@ mod gltf;
 mod settings;
 pub(crate) mod shapes_json;
 mod suggest;
+#[cfg(test)]
+mod tests;
 mod unmarked;
 
 use std::path::{Path, PathBuf};

@@ -1,4 +1,4 @@
-//! The bytes behind buffer views. Each buffer is loaded when it is first needed, so one that only holds images never is.
+//! The bytes behind buffer views. Buffers are loaded on first use, so one that only holds images never is.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};

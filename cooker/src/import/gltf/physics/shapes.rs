@@ -119,7 +119,7 @@ impl<'a> Shapes<'a> {
         Ok(Listed { source: Some(Source::Implicit(self.implicit.len() - 1)), kind: Kind::Mesh, is_trigger })
     }
 
-    /// The meshes of a node and its descendants. A collider that refers to itself has applied its own transform already.
+    /// The meshes of a node and its descendants. A collider that refers to itself has applied its transform already.
     pub(super) fn subtree(
         &mut self,
         root: usize,

@@ -1,0 +1,39 @@
+//! `hullpack.toml`.
+
+use super::*;
+use crate::LayerFilter;
+
+#[test]
+fn the_nearest_file_above_the_input_gives_materials_layers_limits_and_the_signer() {
+    let key = ed25519_dalek::SigningKey::from_bytes(&[7; 32]).verifying_key();
+    let key = crate::PublicKey::from_bytes(key.as_bytes()).unwrap();
+    let config = "\u{feff}signer = 'keys/ci.pub'\r\n[limits]\r\nhull_points = 32\r\n\
+                  [materials.Ice]\r\nfriction = 0\r\n[layers.ghost]\r\ncollides_with = ['floor']\r\n";
+    let shapes = json!({"shapes": {"rock": {"hull": {"points": QUAD}}}}).to_string();
+    let imported = import_files(&[
+        ("game/levels/a.shapes.json", shapes.as_bytes()),
+        ("game/hullpack.toml", config.as_bytes()),
+        ("game/keys/ci.pub", key.to_pem().as_bytes()),
+        ("hullpack.toml", b"not read"),
+    ]);
+    assert_eq!((imported.complaints(), imported.signer), (vec![], Some(key)));
+    assert!(
+        matches!(imported.description.shapes[0].geometry, Geometry::Hull(_, settings) if settings.max_points == 32)
+    );
+    assert_eq!(imported.description.materials[0].friction, 0.0);
+    assert_eq!(imported.description.layers[0].filter, LayerFilter::Only(vec!["floor".into()]));
+    assert!(imported.dependencies.iter().any(|path| path.ends_with("levels/hullpack.toml")));
+}
+
+#[test]
+fn every_fault_is_reported_with_its_line() {
+    let mut file = File::with_box(json!([{"mesh": 0}]));
+    file.config = "[limits]\nhull_points = 3\n[[rule]]\nnodes = '*'\ncolision = 'hull'\nfriction = 1".into();
+    let imported = file.import();
+    let found: Vec<_> =
+        imported.diagnostics.iter().map(|found| (found.position.unwrap().0, &found.help[..24])).collect();
+    assert_eq!(
+        found,
+        [(2, "Use a whole number from "), (5, "Did you mean `collision`"), (6, "`friction` belongs under")]
+    );
+}
