@@ -13,6 +13,8 @@ use crate::cook::hull::nearest_on_triangle;
 
 /// The most points that one search looks at.
 const MAX_SAMPLES: usize = 30_000;
+/// The most triangles that a search for cavities starts from.
+const CAVITY_PROBES: usize = 128;
 
 /// The point of a hull that is farthest from the solid.
 #[derive(Clone, Copy)]
@@ -38,9 +40,13 @@ pub(super) fn find(solid: &Solid, hull: &Outline, surface: &Surface, budget: f64
     let worst = Bulge { depth: 0.0, point: hull.center };
     let mut search = Search { solid, center: hull.center, budget, precision, worst };
     search.run(hull.faces.iter());
-    let is_settled = search.worst.depth > budget && precision != Precision::Fine;
-    if !is_settled && search.suspects_a_cavity(hull, surface) {
-        search.run(hull.faces.iter().map(|[a, b, c]| [a, b, c, hull.center]));
+    if search.worst.depth <= budget || precision == Precision::Fine {
+        let on_faces = search.worst.depth;
+        search.probe_cavities(hull, surface);
+        if precision == Precision::Fine && (search.worst.depth > on_faces || !solid.contains(hull.center, hull.center))
+        {
+            search.run(hull.faces.iter().map(|[a, b, c]| [a, b, c, hull.center]));
+        }
     }
     if precision == Precision::Fine && search.worst.depth > budget {
         search.worst.depth = search.bar();
@@ -112,17 +118,24 @@ impl Search<'_> {
         bound
     }
 
-    /// Whether there is room, in front of the triangles deep in the hull, for more air than its faces show.
-    fn suspects_a_cavity(&self, hull: &Outline, surface: &Surface) -> bool {
-        let reach = self.bar();
-        surface.sample(128).into_iter().any(|triangle| {
-            let start = mean(&triangle);
-            let probe = start + area_vector(triangle).normalize_or_zero() * reach;
-            hull.depth(probe) > 0.0
+    /// Air that is enclosed does not show on the hull's faces. This looks for it in front of the triangles within.
+    fn probe_cavities(&mut self, hull: &Outline, surface: &Surface) {
+        for triangle in surface.sample(CAVITY_PROBES) {
+            let (start, normal) = (mean(&triangle), area_vector(triangle).normalize_or_zero());
+            let mut reach = 1.1 * self.worst.depth.max(self.budget);
+            while let point = start + normal * reach
+                && hull.depth(point) > 0.0
                 && hull.depth(start) > self.budget / 50.0
-                && self.solid.nearest(probe).distance > 0.9 * reach
-                && !self.solid.contains(probe, self.center)
-        })
+                && let depth = self.solid.nearest(point).distance
+                && depth > reach / 2.0
+                && !self.solid.contains(point, self.center)
+            {
+                if depth > self.worst.depth {
+                    self.worst = Bulge { depth, point };
+                }
+                reach *= 1.5;
+            }
+        }
     }
 }
 

@@ -16,7 +16,6 @@ use std::rc::Rc;
 
 use glam::{DVec3, Vec3};
 
-use self::bulge::Precision;
 use self::piece::Piece;
 use self::solid::Solid;
 use self::surface::{Surface, span};
@@ -81,7 +80,7 @@ pub(crate) fn cook(mesh: &TriangleMesh, settings: &DecompositionSettings, world_
         return hull::refused(HullError::Line);
     };
     let is_flat = single.is_thickened();
-    let mut pieces = if whole.error() <= budget {
+    let pieces = if whole.error() <= budget {
         vec![whole]
     } else if whole.is_convex(&job) {
         whole.replace_hull(&job, single);
@@ -91,8 +90,10 @@ pub(crate) fn cook(mesh: &TriangleMesh, settings: &DecompositionSettings, world_
     };
 
     let mut findings = Vec::from_iter(is_flat.then(hull::flat));
-    pieces.iter_mut().filter(|piece| piece.error() > budget).for_each(|piece| piece.measure(&job, Precision::Fine));
-    let error = pieces.iter().map(Piece::error).fold(0.0, f64::max);
+    // Worst first, so that the others need only be shown to be no worse.
+    let mut missed: Vec<_> = pieces.iter().filter(|piece| piece.error() > budget).collect();
+    missed.sort_by(|a, b| b.error().total_cmp(&a.error()));
+    let error = missed.iter().fold(budget, |error, piece| piece.error_beyond(&job, error));
     findings.extend((error > budget).then(|| missed_budget(&job, pieces.len(), error)));
     let artifacts = pieces.iter().map(|piece| piece.hull.artifact(&settings.hull, world_scale)).collect();
     Cooked { artifacts, findings }

@@ -1,7 +1,7 @@
 //! The separate parts of a mesh, with their triangles turned to face outward.
 
 use super::solid::Solid;
-use super::surface::{Surface, area_vector, mean};
+use super::surface::{Surface, area_vector, edges, mean, open_edges};
 
 /// Turns the triangles that face the wrong way, and groups them: each closed part by itself, and all that is open
 /// together. A mesh with a cavity stays in one group, since the cavity's walls mean nothing alone.
@@ -27,10 +27,6 @@ pub(super) fn orient_and_group(surface: &mut Surface, tolerance: f64) -> Vec<Vec
     }
     groups.extend((!open.is_empty()).then(|| open.concat()));
     if has_cavity { vec![groups.concat()] } else { groups }
-}
-
-fn edges([a, b, c]: [u32; 3]) -> [[u32; 2]; 3] {
-    [[a, b], [b, c], [c, a]]
 }
 
 /// The sets of triangles that hang together by edges of exactly two. Each is turned to agree with most of its area.
@@ -80,13 +76,8 @@ fn patches(surface: &mut Surface) -> Vec<Vec<u32>> {
     patches
 }
 
-/// Whether every edge is run through as often one way as the other.
 fn is_closed(surface: &Surface, patch: &[u32]) -> bool {
-    let mut forward: Vec<_> = patch.iter().flat_map(|&index| edges(surface.triangles[index as usize])).collect();
-    let mut backward: Vec<_> = forward.iter().map(|&[a, b]| [b, a]).collect();
-    forward.sort_unstable();
-    backward.sort_unstable();
-    forward == backward
+    open_edges(patch.iter().map(|&index| surface.triangles[index as usize])).is_empty()
 }
 
 /// Of a closed patch; negative if it faces inward.

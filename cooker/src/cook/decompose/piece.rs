@@ -101,8 +101,17 @@ impl Piece {
         })
     }
 
-    pub(super) fn measure(&mut self, job: &Job, precision: Precision) {
+    fn measure(&mut self, job: &Job, precision: Precision) {
         self.bulge = bulge::find(&job.solid, &self.outline, &self.surface, job.budget, precision);
+    }
+
+    /// The larger of `floor` and a close upper bound of its error.
+    pub(super) fn error_beyond(&self, job: &Job, floor: f64) -> f64 {
+        let floor = floor.max(self.shortfall);
+        bulge::find(&job.solid, &self.outline, &self.surface, floor, Precision::Fine)
+            .depth
+            .max(floor)
+            .max(self.bulge.depth)
     }
 
     /// Whether it is only the point limit that keeps the hull from fitting.

@@ -8,20 +8,24 @@ use super::surface::span;
 use super::{Job, cut};
 use crate::cook::hull::THICKNESS;
 
-/// Merging makes room for more cuts. This many turns of both are taken at most.
-const ROUNDS: usize = 6;
+/// The most cuts for each hull allowed. Merges and cuts that only take off air make room for more, without end.
+const CUTS_PER_HULL: usize = 3;
 
 /// Pieces that meet the budget, or the best that the hull limit allows.
 pub(super) fn refine(job: &Job, start: Vec<Piece>) -> Vec<Piece> {
     let mut search = Search { job, good: Vec::new(), paired: 0, bad: Vec::new(), stuck: Vec::new() };
     start.into_iter().for_each(|piece| search.add(piece));
-    for _ in 0..ROUNDS {
-        search.cut();
-        search.merge();
-        if search.bad.is_empty() || search.count() >= job.max_hulls {
-            break;
+    for _ in 0..job.max_hulls.saturating_mul(CUTS_PER_HULL) {
+        if search.count() >= job.max_hulls {
+            search.merge();
+        }
+        let Some(piece) = (search.count() < job.max_hulls).then(|| search.bad.pop()).flatten() else { break };
+        match cut::choose(job, &piece) {
+            Some(plane) => piece.split(job, plane).for_each(|half| search.add(half)),
+            None => search.stuck.push(piece),
         }
     }
+    search.merge();
     search.good.into_iter().flatten().chain(search.bad).chain(search.stuck).collect()
 }
 
@@ -49,20 +53,6 @@ impl Search<'_> {
             self.stuck.push(piece);
         } else {
             self.bad.insert(self.bad.partition_point(|other| other.error() < piece.error()), piece);
-        }
-    }
-
-    fn cut(&mut self) {
-        // A cut that only takes off air adds no piece, so the count alone would not end this.
-        for _ in 0..self.job.max_hulls.saturating_mul(2) {
-            if self.count() >= self.job.max_hulls {
-                return;
-            }
-            let Some(piece) = self.bad.pop() else { return };
-            match cut::choose(self.job, &piece) {
-                Some(plane) => piece.split(self.job, plane).for_each(|half| self.add(half)),
-                None => self.stuck.push(piece),
-            }
         }
     }
 

@@ -1,14 +1,16 @@
 //! What a mesh encloses, and how far away it is.
 //!
 //! Inside is told by the winding number (Jacobson, Kavan and Sorkine-Hornung, 2013), which needs no manifold: it is 1
-//! in a closed part, 2 where two overlap, and fades smoothly across a hole. Far triangles are summed as dipoles
-//! (Barill et al., 2018).
+//! in a closed part, 2 where two overlap, and fades smoothly across a hole. It is the number of times
+//! that a ray leaves the mesh, plus a term for each edge of a hole. On a mesh that is mostly holes, it is cheaper to
+//! sum the triangles' solid angles, far ones as dipoles (Barill et al., 2018).
 
+use std::f64::consts::{PI, TAU};
 use std::ops::Range;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
-use super::surface::{Surface, area_vector, mean, span};
+use super::surface::{Surface, area_vector, mean, open_edges, span};
 use crate::cook::hull::nearest_on_triangle;
 
 const LEAF_TRIANGLES: usize = 4;
@@ -16,6 +18,10 @@ const LEAF_TRIANGLES: usize = 4;
 const FAR: f64 = 2.5;
 /// A winding number that no flat sheet reaches, however large it is.
 const INSIDE: f64 = 0.502;
+/// The most open edges for which rays are the cheaper way.
+const MAX_OPEN_EDGES: usize = 2000;
+/// A unit direction that modelled edges and faces are unlikely to follow.
+const RAY: DVec3 = DVec3::new(0.281_349_761_2, 0.893_172_405_3, 0.350_835_240_936_99);
 
 struct Node {
     min: DVec3,
@@ -33,6 +39,7 @@ struct Node {
 pub(super) struct Solid {
     triangles: Vec<[DVec3; 3]>,
     nodes: Vec<Node>,
+    open_edges: Vec<[DVec3; 2]>,
 }
 
 /// The place on a mesh that is nearest to some point.
@@ -46,7 +53,9 @@ pub(super) struct Nearest {
 impl Solid {
     /// `surface` is not empty.
     pub(super) fn new(surface: &Surface) -> Self {
-        let mut solid = Self { triangles: surface.iter().collect(), nodes: Vec::new() };
+        let open_edges = open_edges(surface.triangles.iter().copied());
+        let open_edges = open_edges.into_iter().map(|edge| edge.map(|end| surface.points[end as usize])).collect();
+        let mut solid = Self { triangles: surface.iter().collect(), nodes: Vec::new(), open_edges };
         solid.build(0..surface.triangles.len());
         solid
     }
@@ -89,6 +98,10 @@ impl Solid {
         let node = &self.nodes[index];
         if node.second == 0 {
             for &triangle in &self.triangles[node.triangles.clone()] {
+                let [a, b, c] = triangle;
+                if gap_squared(point, a.min(b).min(c), a.max(b).max(c)) >= nearest.distance {
+                    continue;
+                }
                 let on_triangle = nearest_on_triangle(point, triangle);
                 let distance = on_triangle.distance_squared(point);
                 if distance < nearest.distance {
@@ -97,7 +110,7 @@ impl Solid {
             }
             return;
         }
-        let gap = |child: usize| point.max(self.nodes[child].min).min(self.nodes[child].max).distance_squared(point);
+        let gap = |child: usize| gap_squared(point, self.nodes[child].min, self.nodes[child].max);
         let [first, second] = [index + 1, node.second].map(|child| (gap(child), child));
         for (gap, child) in if first.0 <= second.0 { [first, second] } else { [second, first] } {
             if gap < nearest.distance {
@@ -108,7 +121,44 @@ impl Solid {
 
     /// How many times the mesh wraps round a point; negative where the point sees fronts.
     pub(super) fn winding(&self, point: DVec3) -> f64 {
-        self.solid_angle(0, point) / (4.0 * std::f64::consts::PI)
+        if self.open_edges.len() > MAX_OPEN_EDGES {
+            return self.solid_angle(0, point) / (4.0 * PI);
+        }
+        f64::from(self.exits(0, point)) + self.winding_of_holes(point)
+    }
+
+    /// How much more often the ray from a point leaves through the triangles of a node than it enters.
+    fn exits(&self, index: usize, point: DVec3) -> i32 {
+        let node = &self.nodes[index];
+        let [near, far] = [node.min, node.max].map(|corner| (corner - point) * RAY.recip());
+        if near.max_element().max(0.0) > far.min_element() {
+            return 0;
+        }
+        if node.second != 0 {
+            return self.exits(index + 1, point) + self.exits(node.second, point);
+        }
+        let exit = |triangle: &[DVec3; 3]| {
+            let [a, b, c] = triangle.map(|corner| corner - point);
+            let sides = [a.cross(b).dot(RAY), b.cross(c).dot(RAY), c.cross(a).dot(RAY), a.dot(b.cross(c))];
+            i32::from(sides.iter().all(|&side| side > 0.0)) - i32::from(sides.iter().all(|&side| side < 0.0))
+        };
+        self.triangles[node.triangles.clone()].iter().map(exit).sum()
+    }
+
+    /// What the ray's count lacks. It counts as if a curtain hung from every open edge, endlessly far against the ray.
+    fn winding_of_holes(&self, point: DVec3) -> f64 {
+        // Angles add as complex numbers multiply, so one arctangent serves all of them.
+        let (mut product, mut turns) = (DVec2::X, 0);
+        for &[a, b] in &self.open_edges {
+            let factor = half_angle([a - point, b - point, -RAY]);
+            let next = product.rotate(factor);
+            let is_upper = |number: DVec2| number.y >= 0.0;
+            if is_upper(product) == is_upper(factor) && is_upper(next) != is_upper(factor) {
+                turns += if is_upper(factor) { 1 } else { -1 };
+            }
+            product = if next == DVec2::ZERO { product } else { next / next.abs().max_element() };
+        }
+        f64::from(turns) + libm::atan2(product.y + 0.0, product.x) / TAU
     }
 
     fn solid_angle(&self, index: usize, point: DVec3) -> f64 {
@@ -118,9 +168,8 @@ impl Solid {
             node.area.dot(offset) / (offset.length_squared() * offset.length())
         } else if node.second == 0 {
             let angle = |triangle: &[DVec3; 3]| {
-                let [a, b, c] = triangle.map(|corner| corner - point);
-                let [la, lb, lc] = [a, b, c].map(DVec3::length);
-                2.0 * libm::atan2(a.dot(b.cross(c)), la * lb * lc + a.dot(b) * lc + b.dot(c) * la + c.dot(a) * lb)
+                let DVec2 { x, y } = half_angle(triangle.map(|corner| corner - point));
+                2.0 * libm::atan2(y, x)
             };
             self.triangles[node.triangles.clone()].iter().map(angle).sum()
         } else {
@@ -136,4 +185,16 @@ impl Solid {
         let winding = self.winding(point);
         winding > INSIDE || (winding > 0.35 && self.winding(point.midpoint(center)) > INSIDE)
     }
+}
+
+/// A complex number whose argument is half the solid angle of a triangle from the origin (Van Oosterom and Strackee).
+#[inline]
+fn half_angle([a, b, c]: [DVec3; 3]) -> DVec2 {
+    let (la, lb, lc) = (a.length(), b.length(), c.length());
+    DVec2::new(la * lb * lc + a.dot(b) * lc + b.dot(c) * la + c.dot(a) * lb, a.dot(b.cross(c)))
+}
+
+#[inline]
+fn gap_squared(point: DVec3, min: DVec3, max: DVec3) -> f64 {
+    point.max(min).min(max).distance_squared(point)
 }

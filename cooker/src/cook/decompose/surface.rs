@@ -52,6 +52,21 @@ pub(super) fn span(points: impl IntoIterator<Item = DVec3>) -> (DVec3, DVec3) {
         .fold((DVec3::INFINITY, DVec3::NEG_INFINITY), |(min, max), point| (min.min(point), max.max(point)))
 }
 
+pub(super) fn edges([a, b, c]: [u32; 3]) -> [[u32; 2]; 3] {
+    [[a, b], [b, c], [c, a]]
+}
+
+/// The edges that no other runs back along: the rims of all holes.
+pub(super) fn open_edges(triangles: impl Iterator<Item = [u32; 3]>) -> Vec<[u32; 2]> {
+    let mut uses: Vec<_> = triangles.flat_map(edges).map(|[a, b]| ([a.min(b), a.max(b)], b.cmp(&a) as i32)).collect();
+    uses.sort_unstable();
+    let unmatched = |uses: &[([u32; 2], i32)]| {
+        let ([low, high], balance) = (uses[0].0, uses.iter().map(|&(_, direction)| direction).sum::<i32>());
+        std::iter::repeat_n(if balance > 0 { [low, high] } else { [high, low] }, balance.unsigned_abs() as usize)
+    };
+    uses.chunk_by(|a, b| a.0 == b.0).flat_map(unmatched).collect()
+}
+
 /// Indexed triangles. Every point belongs to one.
 #[derive(Clone, Default)]
 pub(super) struct Surface {

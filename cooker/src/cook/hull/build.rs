@@ -1,6 +1,7 @@
 //! The steps from points to a hull: measure, thicken, grow, drop what is no corner, keep to the limit.
 
 use glam::{DVec3, Vec3};
+use hullpack_schema::Bounds;
 use hullpack_schema::limits::MAX_HULL_POINTS;
 
 use super::cloud::{Cloud, Plane};
@@ -13,6 +14,8 @@ use super::{ConvexHull, HullError};
 const NEGLIGIBLE: f64 = 1e-4;
 /// What a missing extent is thickened to, in world metres.
 pub(crate) const THICKNESS: f64 = 0.01;
+/// About as many points as a processor's cache holds.
+const CACHED_POINTS: usize = 20_000;
 
 /// What becomes of points that form a line or a speck.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,6 +35,8 @@ pub(crate) fn build(
         return Err(HullError::Speck);
     }
     let limit = max_points.clamp(4, MAX_HULL_POINTS);
+    let gathered = (points.len() > CACHED_POINTS).then(|| gathered(points));
+    let points = gathered.as_deref().unwrap_or(points);
     let (cloud, simplex) = measure(points, world_scale);
     let Simplex { length, width, thickness, axis, normal, .. } = simplex;
     // Far from the origin, rounding alone gives a plane some thickness.
@@ -84,6 +89,15 @@ fn bulk_from(cloud: &Cloud, start: [u32; 4], skin: f64) -> f64 {
     let share =
         |plane: &Plane| skin * cloud.world_normal(plane).length() / 2.0 - plane.height(cloud.cell(start[0])) / 6.0;
     shell.surface().map(|(_, triangle)| share(&triangle.plane)).sum::<f64>() * cell_volume
+}
+
+/// The points reordered so that neighbours in space are near in memory, which makes large hulls several times faster.
+fn gathered(points: &[Vec3]) -> Vec<Vec3> {
+    let bounds = Bounds::around(points.iter().copied());
+    let per_cell = 63.0 / bounds.size();
+    let mut points = points.to_vec();
+    points.sort_by_cached_key(|point| ((point - bounds.min) * per_cell).as_u8vec3().to_array());
+    points
 }
 
 fn measure(points: &[Vec3], world_scale: DVec3) -> (Cloud<'_>, Simplex) {
