@@ -142,7 +142,11 @@ impl Piece {
         // Cuts run along faces of the mesh, where inside and outside meet. What counts is the solid just behind.
         let inward = (2.0 * tolerance / -plane.height(center)).min(0.5);
         section.retain(|corner| self.part.contains(corner.lerp(center, inward), center));
-        self.anchors.iter().copied().filter(is_behind).chain(section).collect()
+        // Where the mesh is open, a smaller piece may no longer count an anchor as inside, and could never lose that air.
+        let holds = |anchor: &DVec3| {
+            self.part.is_closed() || self.part.contains(anchor.move_towards(center, 2.0 * tolerance), center)
+        };
+        self.anchors.iter().copied().filter(is_behind).filter(holds).chain(section).collect()
     }
 
     /// What lies on either side of a plane.

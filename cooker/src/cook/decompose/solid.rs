@@ -87,6 +87,10 @@ impl Solid {
         }
     }
 
+    pub(super) fn is_closed(&self) -> bool {
+        self.open_edges.is_empty()
+    }
+
     pub(super) fn nearest(&self, point: DVec3) -> Nearest {
         let mut nearest = Nearest { distance: f64::INFINITY, point, triangle: self.triangles[0] };
         self.approach(0, point, &mut nearest);

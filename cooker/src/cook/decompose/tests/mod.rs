@@ -234,3 +234,15 @@ fn meshes_without_extent_are_refused() {
         assert_eq!((hulls.count(), hulls.findings[0].code), (0, Code::DegenerateHull));
     }
 }
+
+#[test]
+fn rolling_ground_is_followed_from_above() {
+    let lines: Vec<_> = (0..=8).map(f64::from).collect();
+    let mut ground = cells([&lines, &[-1.0, 0.0], &lines], |_| true);
+    ground.retain(|triangle| triangle.iter().all(|corner| corner.y == 0.0));
+    let ground = moved(&ground, |point| point.with_y(0.2 * libm::sin(point.x) * libm::cos(0.7 * point.z)));
+    let hulls = Hulls::of(&ground);
+    assert_eq!(hulls.findings, []);
+    let points = scatter(&ground, &mut Dice::new());
+    assert!(points.into_iter().all(|point| hulls.hold(point) && !hulls.hold(point + DVec3::Y * 0.06)));
+}
