@@ -102,7 +102,11 @@ impl Batch {
             if input.is_dir() {
                 self.search(input, &mut listing);
             } else {
-                listing.jobs.push(self.job(input.clone(), Path::new(input.file_name().unwrap_or_default())));
+                let pack = match &self.output {
+                    Output::Pack(path) => path.clone(),
+                    _ => self.pack_of(input, Path::new(input.file_name().unwrap_or_default())),
+                };
+                listing.jobs.push(Job { source: input.clone(), pack: Ok(pack) });
             }
         }
         refuse_shared_packs(&mut listing.jobs);
@@ -128,7 +132,8 @@ impl Batch {
                 if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                     pending.push(path);
                 } else if is_source(&path) {
-                    listing.jobs.push(self.job(path.clone(), path.strip_prefix(root).unwrap_or(&path)));
+                    let pack = self.pack_of(&path, path.strip_prefix(root).unwrap_or(&path));
+                    listing.jobs.push(Job { source: path, pack: Ok(pack) });
                 }
             }
             listing.folders.push(folder);
@@ -139,13 +144,12 @@ impl Batch {
         }
     }
 
-    fn job(&self, source: PathBuf, relative: &Path) -> Job {
-        let pack = match &self.output {
-            Output::Beside => pack_name(&source),
-            Output::Pack(path) => path.clone(),
-            Output::Folder(folder) => folder.join(pack_name(relative)),
-        };
-        Job { source, pack: Ok(pack) }
+    fn pack_of(&self, source: &Path, relative: &Path) -> PathBuf {
+        match &self.output {
+            Output::Beside => pack_name(source),
+            // A watched input that was missing at the start can turn out to be a folder.
+            Output::Pack(folder) | Output::Folder(folder) => folder.join(pack_name(relative)),
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use ed25519_dalek::pkcs8::{DecodePrivateKey, EncodePrivateKey, KeypairBytes, spk
 use hullpack_schema::PublicKey;
 use hullpack_schema::format::header::{self, HEADER_LENGTH};
 
-use crate::publish::folder_of;
+use crate::publish::{folder_of, publish};
 
 /// An Ed25519 private key.
 #[derive(Clone)]
@@ -108,9 +108,10 @@ impl SigningKey {
     /// This user's development key, which is made on first use, and its path.
     pub fn development() -> Result<(Self, PathBuf), SigningKeyError> {
         let path = dirs::config_dir().ok_or(SigningKeyError::NoHome)?.join("hullpack").join("development.key");
+        let public_path = path.with_added_extension("pub");
         if !path.exists() {
             // A public half that outlived its key would block the new one.
-            let _ = fs::remove_file(path.with_added_extension("pub"));
+            let _ = fs::remove_file(&public_path);
             // Of several cookers that start at once, one wins, and all read its key.
             if let Err(error) = Self::generate()?.save(&path)
                 && !path.exists()
@@ -118,7 +119,12 @@ impl SigningKey {
                 return Err(error);
             }
         }
-        Ok((Self::read(&path)?, path))
+        let key = Self::read(&path)?;
+        if !public_path.exists() {
+            // Signing does not need it, so a folder that is read-only is no fault.
+            let _ = publish(&public_path, &[key.public_key().to_pem().as_bytes()]);
+        }
+        Ok((key, path))
     }
 
     /// The header that signs a manifest.

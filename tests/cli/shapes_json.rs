@@ -78,8 +78,24 @@ fn one_run_reports_every_fault_with_its_line_and_the_nearest_word() {
         ["line", "degenerate-hull", null],
     ]);
     assert_eq!(json!(places), expected);
-    let helps = [0, 3, 4].map(|at| &found[at]["help"]);
-    assert_eq!(helps, ["Did you mean `radius`?", "Did you mean `crate`?", "Did you mean `dynamic`?"]);
+    let helps = [0, 3, 4].map(|at| found[at]["help"].as_str().unwrap().split('`').nth(1).unwrap());
+    assert_eq!(helps, ["radius", "crate", "dynamic"]);
+}
+
+#[test]
+fn faults_of_syntax_and_of_type_are_told_in_the_words_of_json() {
+    let sandbox = Sandbox::new();
+    for (text, words) in [
+        (" ", "the file is empty"),
+        (r#"{"shapes": {},}"#, "this is not JSON: trailing comma"),
+        (r#"{"shapes": {"a": {"plane": {"normal": [0, 1, 0, 0]}}}}"#, "the array is too long"),
+        (r#"{"shapes": {"a": {"sphere": {"radius": "1"}}}}"#, "expected a number"),
+        (r#"{"bodies": [{"shape": "a", "position": [0, 0, 0]}]}"#, "unknown key `position`\n"),
+        (r#"{"shapes": {"a": {"empty": {"size": 1}}}}"#, "unknown key `size`\n"),
+    ] {
+        sandbox.write("a.shapes.json", text);
+        sandbox.run("check a.shapes.json").exits(1).says(words).says("a.shapes.json:1:");
+    }
 }
 
 #[test]

@@ -121,10 +121,11 @@ fn buffers_and_the_configuration_are_followed() {
 }
 
 #[test]
-fn a_folder_may_gain_files_vanish_and_come_back() {
+fn a_folder_may_appear_gain_files_vanish_and_come_back() {
     let sandbox = Sandbox::new();
-    sandbox.write("levels/a.glb", glb(3.0));
     let watch = Watch::start(&sandbox, "levels -o packs");
+    watch.fails();
+    sandbox.write("levels/a.glb", glb(3.0));
     assert_eq!(watch.cooks("levels/a.glb")["pack"], "packs/a.hpk");
     sandbox.write("levels/new/b.shapes.json", ball(1.0, [1.0; 3]));
     watch.cooks("levels/new/b.shapes.json");

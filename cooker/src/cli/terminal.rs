@@ -106,7 +106,7 @@ pub(super) struct Bar(ProgressBar);
 
 impl Bar {
     pub(super) fn new() -> Self {
-        let style = ProgressStyle::with_template("cooking {wide_bar} {percent:>3}% {elapsed}");
+        let style = ProgressStyle::with_template("{wide_bar} {percent:>3}% {elapsed}");
         Self(
             ProgressBar::with_draw_target(Some(1), ProgressDrawTarget::hidden())
                 .with_style(style.expect("a valid template")),

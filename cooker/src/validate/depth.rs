@@ -3,6 +3,7 @@
 use hullpack_schema::limits::SUB_SHAPE_BITS;
 use hullpack_schema::{ShapeRules, index_bits};
 
+use super::values::over_nested;
 use crate::cook::CookedShape;
 use crate::{Code, Diagnostic};
 
@@ -21,6 +22,10 @@ pub(crate) fn check_depth(shapes: &[CookedShape<'_>], diagnostics: &mut Vec<Diag
             Some(_) => ShapeRules::of_compound(parts().map(|part| rules[part])),
             None => ShapeRules::of_leaf(shape.artifact.summary().kind, shape.triangles),
         });
+        // The pieces of a decomposition are one level more than was authored.
+        if rules[at].is_over_nested() {
+            diagnostics.push(over_nested().at_node(shape.origin.node()));
+        }
         if !rules[at].is_too_deep() || deepest.is_some_and(|part| rules[part].is_too_deep()) {
             continue;
         }

@@ -55,7 +55,11 @@ pub(super) fn check_primitive(shape: &Primitive) -> Result<(), Diagnostic> {
         all if all.iter().any(|number| number.abs() > MAX_COORDINATE as f32) => Code::OverLimit,
         _ => Code::InvalidShape,
     };
-    Err(Diagnostic::error(code, format!("{fault}, but it is {shape:?}"), "Correct the dimension, which is in metres."))
+    Err(Diagnostic::error(
+        code,
+        format!("{fault}; its numbers are {numbers:?}"),
+        "Correct the dimension, which is in metres.",
+    ))
 }
 
 fn check_points(points: &[Vec3]) -> Result<(), Diagnostic> {

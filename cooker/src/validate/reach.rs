@@ -43,11 +43,8 @@ pub(super) fn check(
         let (shape, scale) = (&mut variants.shapes[at], *scales[at].get_or_insert(DVec3::ONE));
         let stands = shape.children().iter().map(|child| child.transform.translation.abs().max_element());
         let reach = stands.fold(reach.max(shape.center_of_mass_offset.abs().max_element().into()), f64::max);
-        let fault = match () {
-            () if reach > MAX_COORDINATE => Some(too_far("the shape reaches", reach)),
-            () => (scale.max_element() > MAX_SCALE).then(|| too_large(scale)),
-        };
-        if let Some(fault) = fault {
+        let fault = (reach > MAX_COORDINATE).then(|| too_far("the shape reaches", reach));
+        if let Some(fault) = fault.or_else(|| (scale.max_element() > MAX_SCALE).then(|| too_large(scale))) {
             faults.push(fault.at_node(shape.node()));
             shape.geometry = Primitive::Empty.into();
         }

@@ -38,6 +38,11 @@ pub(super) fn too_large(scale: DVec3) -> Diagnostic {
     )
 }
 
+pub(super) fn over_nested() -> Diagnostic {
+    let message = format!("more than {MAX_NESTING} compounds lie inside one another");
+    Diagnostic::error(Code::OverLimit, message, "Flatten the compounds.")
+}
+
 pub(super) fn is_positive(value: f32) -> bool {
     value > 0.0 && value.is_finite()
 }
@@ -159,11 +164,7 @@ impl Earlier {
     }
 
     fn check_nesting(&self, shape: &ShapeDescription) -> Result<(), Diagnostic> {
-        if !self.rules_of(shape).is_over_nested() {
-            return Ok(());
-        }
-        let message = format!("more than {MAX_NESTING} compounds lie inside one another");
-        Err(Diagnostic::error(Code::OverLimit, message, "Flatten the compounds."))
+        if self.rules_of(shape).is_over_nested() { Err(over_nested()) } else { Ok(()) }
     }
 
     fn check_parts(&self, shape: &mut ShapeDescription, faults: &mut Vec<Diagnostic>) {
@@ -221,7 +222,7 @@ impl Earlier {
             return Err(too_far("it stands", translation.abs().max_element()));
         }
         if linear.determinant() == 0.0 && !is_empty {
-            let message = format!("it was left out, because its scale {scale} flattens it");
+            let message = "it was left out, because its scale is zero along an axis";
             return Err(Diagnostic::warning(Code::ZeroScale, message, "Give it a scale on every axis, or remove it."));
         }
         Ok(())

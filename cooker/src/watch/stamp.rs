@@ -57,7 +57,8 @@ impl Stamps {
     pub(super) fn looks_unfinished(&self, cooked: &Self, source: &Path) -> bool {
         let is_same = |file: &Path| self.0.get(file) == cooked.0.get(file);
         let is_gone = |(file, stamp): (&PathBuf, &Option<Stamp>)| stamp.is_none() && !is_same(file);
-        let is_buffer = |file: &Path| file != source && file.extension().is_none_or(|ending| ending != "toml");
+        let is_setting = |file: &Path| file.extension().is_some_and(|ending| ending == "toml" || ending == "pub");
+        let is_buffer = |file: &Path| file != source && !is_setting(file);
         let buffer_lags = !is_same(source) && self.files().any(|file| is_buffer(file) && is_same(file));
         buffer_lags || self.0.iter().any(is_gone)
     }

@@ -19,7 +19,7 @@ pub(super) fn shape(
     let [(_, mut kind)] = written.take_kinds().try_into().map_err(|kinds: Vec<(&str, Kind)>| {
         let keys: Vec<_> = kinds.iter().map(|&(key, _)| key).collect();
         let found = if keys.is_empty() { "no kind".into() } else { format!("the kinds `{}`", keys.join("` and `")) };
-        let help = format!("Give it exactly one of `{}`.", syntax::Shape::KINDS.join("`, `"));
+        let help = format!("Give it exactly one of `{}`, with an object.", syntax::Shape::KINDS.join("`, `"));
         Diagnostic::error(Code::InvalidShapesFile, format!("the shape has {found}"), help)
     })?;
     let (several, children) = match &mut kind {

@@ -1,6 +1,7 @@
 //! Parsing the pieces of a JSON text one by one, so that a fault in one hides none in the next.
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::error::Category;
 
 use crate::import::nearest;
@@ -30,37 +31,50 @@ impl<'a> Source<'a> {
         serde_json::from_slice(piece).map_err(|error| {
             let (line, column) = self.position(piece);
             let column = error.column().max(1) + if error.line() <= 1 { column - 1 } else { 0 };
-            explain(&error).at_position(line + error.line().saturating_sub(1), column)
+            explain(&error, piece).at_position(line + error.line().saturating_sub(1), column)
         })
     }
 }
 
-fn explain(error: &serde_json::Error) -> Diagnostic {
-    let text = error.to_string();
-    let message = text.rsplit_once(" at line ").map_or(&*text, |(message, _)| message);
+/// Says what went wrong in the words of JSON, where the parser has those of Rust.
+fn explain(error: &serde_json::Error, text: &[u8]) -> Diagnostic {
+    const WORDS: [(&str, &str); 9] = [
+        ("expected f32", "expected a number"),
+        ("expected f64", "expected a number"),
+        ("expected u8", "expected a whole number from 0 to 255"),
+        ("expected u32", "expected a whole number from 0 up"),
+        ("expected u64", "expected a whole number from 0 up"),
+        ("expected usize", "expected a whole number from 0 up"),
+        ("expected a sequence", "expected an array"),
+        ("missing field", "missing key"),
+        ("duplicate field", "duplicate key"),
+    ];
+    let whole = error.to_string();
+    let message = whole.rsplit_once(" at line ").map_or(&*whole, |(message, _)| message);
     let fault = |message: &str, help: &str| Diagnostic::error(Code::InvalidShapesFile, message, help);
+    let mistaken = |message: &str| fault(message, "Correct it. `hullpack schema` prints every key with its type.");
 
     for (prefix, what) in [("unknown field `", "key"), ("unknown variant `", "value")] {
-        if let Some((word, expected)) = message.strip_prefix(prefix).and_then(|rest| rest.rsplit_once("`, ")) {
-            let known: Vec<_> = expected.split('`').skip(1).step_by(2).collect();
-            let help = match nearest(word, known.iter().copied()) {
-                Some(meant) => format!("Did you mean `{meant}`?"),
-                None if known.is_empty() => "Remove it.".to_owned(),
-                None => format!("Use one of `{}`.", known.join("`, `")),
-            };
-            return fault(&format!("unknown {what} `{word}`"), &help);
-        }
+        let Some(rest) = message.strip_prefix(prefix) else { continue };
+        let (word, expected) = rest.rsplit_once("`, expected").or(rest.rsplit_once("`, there")).unwrap_or((rest, ""));
+        let known: Vec<_> = expected.split('`').skip(1).step_by(2).collect();
+        let help = match nearest(word, known.iter().copied()) {
+            Some(meant) => format!("Did you mean `{meant}`? The {what}s here are `{}`.", known.join("`, `")),
+            None => "Remove it.".to_owned(),
+        };
+        return fault(&format!("unknown {what} `{word}`"), &help);
     }
+    let is_json = || serde_json::from_slice::<IgnoredAny>(text).is_ok();
     match error.classify() {
-        Category::Eof => fault(&format!("the file ends too soon: {message}"), "Save or copy the whole file again."),
         Category::Data => {
-            let words = [("f32", "a number"), ("f64", "a number"), ("a sequence", "an array"), ("field", "key")];
-            let message = words.iter().fold(message.to_owned(), |message, (rust, json)| message.replace(rust, json));
-            fault(&message, "Correct it. `hullpack schema` prints every key with its type, for editors.")
+            mistaken(&WORDS.iter().fold(message.into(), |all: String, (rust, json)| all.replace(rust, json)))
         }
+        Category::Syntax if is_json() => mistaken(&message.replace("trailing characters", "the array is too long")),
+        Category::Eof if text.trim_ascii().is_empty() => fault("the file is empty", "Save or copy it again."),
+        Category::Eof => fault("the file ends in the middle of a value", "Close every bracket, or copy it again."),
         Category::Io | Category::Syntax => fault(
             &format!("this is not JSON: {message}"),
-            "JSON is UTF-8, and has no comments, no trailing commas and no NaN. Each array must have the right length.",
+            "JSON has no comments, no trailing commas and no NaN, and its keys and strings are in double quotes.",
         ),
     }
 }
