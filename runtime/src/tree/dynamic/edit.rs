@@ -21,12 +21,12 @@ impl<S: Storage> DynamicTree<S> {
         for depth in 1.. {
             let node = self.node_mut(at);
             (node.keys, node.newcomers) = (node.keys + 1, node.newcomers + 1);
-            if node.newcomers > node.keys / 2 + TOLERATED && node.keys <= S::LARGEST_REBUILD {
+            if S::REBUILDS && node.newcomers > node.keys / 2 + TOLERATED {
                 self.rebuild(at, depth, entry);
                 break;
             }
             if node.has_keys {
-                self.attach(at, entry);
+                self.attach(at, depth, entry);
                 break;
             }
             let lane = node.best_lane(entry.aabb);
@@ -39,7 +39,7 @@ impl<S: Storage> DynamicTree<S> {
     }
 
     /// Gives a node one more child, which its own counts and its ancestors already allow for.
-    fn attach(&mut self, at: u32, entry: Entry) {
+    fn attach(&mut self, at: u32, depth: usize, entry: Entry) {
         let node = self.node_mut(at);
         if node.children().len() < WIDTH {
             node.push(entry);
@@ -57,14 +57,21 @@ impl<S: Storage> DynamicTree<S> {
             self.fill(child, Node { keys, newcomers, ..Node::new(whole.parent, whole.has_keys, whole.built) }, entries);
             Entry { aabb: self.node(child).around(), child }
         });
-        if let Some(parent) = whole.parent {
+        // Splitting full ancestors spoils what a build made of them, so it is only done where no build will follow.
+        if let Some(parent) = whole.parent.filter(|&parent| !S::REBUILDS || self.node(parent).children().len() < WIDTH)
+        {
             let node = self.node_mut(parent);
             node.set_aabb(node.lane_of(at), halves[0].aabb);
-            self.attach(parent, halves[1]);
+            return self.attach(parent, depth - 1, halves[1]);
+        }
+        let (fork, Node { parent, keys, newcomers, built, .. }) = (self.allocate(), whole);
+        self.fill(fork, Node { keys, newcomers, ..Node::new(parent, false, built) }, &halves);
+        if let Some(parent) = parent {
+            let node = self.node_mut(parent);
+            node.lanes[node.lane_of(at)] = fork;
+            self.height = self.height.max(depth + 1);
         } else {
-            let (root, Node { keys, newcomers, built, .. }) = (self.allocate(), whole);
-            self.fill(root, Node { keys, newcomers, ..Node::new(None, false, built) }, &halves);
-            (self.root, self.height) = (Some(root), self.height + 1);
+            (self.root, self.height) = (Some(fork), self.height + 1);
         }
     }
 
@@ -146,6 +153,7 @@ impl<S: Storage> DynamicTree<S> {
         }
         (self.nodes, self.spare_nodes, self.root, self.height) = Default::default();
         if !entries.is_empty() {
+            self.nodes.reserve(entries.len() / 4);
             let root = self.allocate();
             self.root = Some(root);
             self.build(root, None, 1, Run::new(&mut entries));

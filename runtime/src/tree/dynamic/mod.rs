@@ -1,13 +1,17 @@
 //! A tree of boxes that come, go and move: the bodies of a world, or the parts of a compound made at run time.
 //!
-//! It grows like an R-tree, by splitting full nodes, and every node's box is always the tightest around its children.
-//! It needs no upkeep, because a subtree is built anew as soon as half its keys are newcomers to it. That costs each
-//! change a constant amount per level on average, and a few restless bodies never rebuild a level that stands still.
+//! Every node's box is always the tightest around its children. The tree needs no upkeep, because a subtree is built
+//! anew as soon as half its keys are newcomers to it. That costs each change a constant amount per level on average,
+//! and a few restless bodies never rebuild a level that stands still.
+//!
+//! A tree on [`Shared`] storage never rebuilds. It stays shallow as an R-tree does, by splitting full nodes upward.
 
 mod edit;
 mod node;
 mod partition;
 mod storage;
+#[cfg(test)]
+mod tests;
 
 use fearless_simd::Simd;
 use hullpack_schema::Bounds;
@@ -105,6 +109,7 @@ impl<S: Storage> DynamicTree<S> {
         if items.len() * INSERTION <= present {
             return items.iter().for_each(|&(key, bounds)| self.set(key, bounds));
         }
+        self.records.reserve(items.len());
         let mut entries = Vec::with_capacity(items.len() + present);
         entries.extend(items.iter().filter_map(|&(key, bounds)| self.admit(key, bounds)));
         self.rebuild_all(entries);

@@ -23,19 +23,20 @@ fn position(aabb: Aabb) -> Vec4 {
 pub(super) struct Run<'a> {
     pub(super) entries: &'a mut [Entry],
     pub(super) aabb: Aabb,
-    /// The range of their positions.
+    /// A range around their positions.
     low: Vec4,
     high: Vec4,
 }
 
 impl<'a> Run<'a> {
     pub(super) fn new(entries: &'a mut [Entry]) -> Self {
-        let (mut aabb, mut low, mut high) = (Aabb::EMPTY, Vec4::INFINITY, Vec4::NEG_INFINITY);
-        for entry in &*entries {
-            let position = position(entry.aabb);
-            (aabb, low, high) = (aabb.union(entry.aabb), low.min(position), high.max(position));
+        let [mut aabb, mut centers, mut sizes] = [Aabb::EMPTY; 3];
+        let point = |at| Aabb { min: at, max: at };
+        for &Entry { aabb: own @ Aabb { min, max }, .. } in &*entries {
+            (aabb, centers, sizes) = (aabb.union(own), centers.union(point(min + max)), sizes.union(point(max - min)));
         }
-        Self { entries, aabb, low, high }
+        let low = centers.min.extend(2.0 * sizes.min.max_element());
+        Self { entries, aabb, low, high: centers.max.extend(2.0 * sizes.max.max_element()) }
     }
 
     /// Cuts it into the runs of up to eight children. Cutting `evenly` bounds the depth, whatever the boxes are.
@@ -57,7 +58,7 @@ impl<'a> Run<'a> {
         runs
     }
 
-    /// Reorders it into two runs along its longest axis, and returns the length of the first, unless all boxes coincide.
+    /// Reorders it into two runs along its longest axis, and returns the length of the first, unless one is empty.
     fn cut(&mut self) -> Option<usize> {
         let axis = (self.high - self.low).max_position();
         let (low, scale) = (self.low[axis], BINS as f32 / (self.high[axis] - self.low[axis]));
@@ -81,7 +82,7 @@ impl<'a> Run<'a> {
             self.entries.swap(middle, index);
             middle += usize::from(is_below);
         }
-        Some(middle)
+        (1..self.entries.len()).contains(&middle).then_some(middle)
     }
 }
 

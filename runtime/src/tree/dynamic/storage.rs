@@ -6,14 +6,15 @@ use rpds::VectorSync;
 
 pub(crate) trait Storage {
     type List<T: Clone>: List<T>;
-    /// The most keys in a subtree that one change may build anew.
-    const LARGEST_REBUILD: u32;
+    /// Whether a change may build a subtree anew, and count on the changes before it to have paid for that.
+    const REBUILDS: bool;
 }
 
 pub(crate) trait List<T>: Clone + Default + IndexMut<usize, Output = T> {
     fn len(&self) -> usize;
     fn push(&mut self, item: T);
     fn pop(&mut self) -> Option<T>;
+    fn reserve(&mut self, _additional: usize) {}
 }
 
 /// For a tree that is changed in place.
@@ -22,7 +23,7 @@ pub(crate) struct Owned;
 
 impl Storage for Owned {
     type List<T: Clone> = Vec<T>;
-    const LARGEST_REBUILD: u32 = u32::MAX;
+    const REBUILDS: bool = true;
 }
 
 impl<T: Clone> List<T> for Vec<T> {
@@ -38,6 +39,10 @@ impl<T: Clone> List<T> for Vec<T> {
     fn pop(&mut self) -> Option<T> {
         self.pop()
     }
+
+    fn reserve(&mut self, additional: usize) {
+        self.reserve(additional);
+    }
 }
 
 /// For a tree that is cloned in constant time, and whose clones share all that they have not changed.
@@ -46,8 +51,8 @@ pub(crate) struct Shared;
 
 impl Storage for Shared {
     type List<T: Clone> = VectorSync<T>;
-    /// A large rebuild cannot be spread over the changes before it, as any number of clones may start from one tree.
-    const LARGEST_REBUILD: u32 = 256;
+    /// Any number of clones may start from one tree, and each would have to pay again.
+    const REBUILDS: bool = false;
 }
 
 impl<T: Clone> List<T> for VectorSync<T> {
