@@ -1,6 +1,6 @@
 //! Why a shape cannot be made.
 
-use hullpack_schema::{IllegalScale, InvalidPrimitive, ShapeKind, ShapeRules};
+use hullpack_schema::{IllegalScale, InvalidPrimitive, Material, ShapeKind, ShapeRules};
 
 /// Why a shape cannot be made, scaled or edited.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -42,6 +42,13 @@ pub enum ShapeError {
 }
 
 impl ShapeError {
+    pub(crate) fn check_material(material: &Material) -> Result<(), Self> {
+        material
+            .is_valid()
+            .then_some(())
+            .ok_or(Self::InvalidValue("a friction or restitution is negative or not finite"))
+    }
+
     /// Checks the rules of a new compound.
     pub(crate) fn check_depth(rules: &ShapeRules) -> Result<(), Self> {
         if rules.is_too_deep() {

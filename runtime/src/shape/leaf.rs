@@ -53,13 +53,18 @@ impl Shape {
             0 => None,
             count => Some(reader.pop(count)? as u32),
         };
-        let slot = match (shape.form(), triangle) {
-            (Form::Mesh(artifact), Some(triangle)) => artifact.mesh().slot(triangle),
-            (Form::HeightField(artifact), Some(triangle)) => artifact.height_field().slot(triangle),
-            _ => 0,
-        };
-        let material = shape.material_in(slot).or(inherited);
+        let material = triangle.map_or(shape.material_in(0), |index| shape.triangle_material(index)).or(inherited);
         reader.is_finished().then_some(Leaf { shape, transform, triangle, material, root: self, id })
+    }
+
+    /// The material of the triangle with a [source index](crate::Triangle::index), if it exists and has one.
+    pub fn triangle_material(&self, index: u32) -> Option<&Material> {
+        self.material_in(match self.form() {
+            _ if index as usize >= self.triangle_count() => return None,
+            Form::Mesh(artifact) => artifact.mesh().slot(index),
+            Form::HeightField(artifact) => artifact.height_field().slot(index),
+            Form::Primitive(_) | Form::Hull(_) | Form::Compound(_) => return None,
+        })
     }
 
     fn material_in(&self, slot: usize) -> Option<&Material> {

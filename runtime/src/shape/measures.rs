@@ -1,13 +1,14 @@
 //! What follows from a shape: its bounds, mass, inner radius, rules and hash.
 
-use glam::{DVec3, Vec3};
-use hullpack_schema::{Bounds, Digest, MassProperties, Material, Motion, ShapeKind, ShapeRules, Transform};
+use glam::{DMat3, DVec3, Vec3};
+use hullpack_schema::{Bounds, Digest, MassProperties, Material, Motion, Primitive, ShapeKind, ShapeRules, Transform};
 
-use super::{Compound, Details, Form, Shape, ShapeError, Totals};
+use super::{Details, Form, Shape, ShapeError, Totals};
 use crate::kernel::point::primitive_distance;
 
 impl Shape {
-    /// A box around it: endless if it holds a plane, and the smallest one unless it has turned parts.
+    /// A box around it: endless if it holds a plane, and the smallest one unless a mesh, a compound or a very
+    /// detailed hull is turned in it.
     #[inline]
     pub fn bounds(&self) -> Bounds {
         self.totals().bounds
@@ -27,18 +28,38 @@ impl Shape {
 
     /// The inner radius under a legal scale. For a stretched compound of several parts, a lower bound on it.
     pub(crate) fn inner_radius_under(&self, scale: DVec3) -> f32 {
-        let (mut shape, mut transform) = (self, Transform::IDENTITY.with_scale(scale));
-        loop {
-            let magnitudes = transform.scale.abs();
-            let at_least = shape.inner_radius() * magnitudes.min_element() as f32;
-            if magnitudes.min_element() == magnitudes.max_element() {
-                return at_least;
+        let (shape, transform) = self.unwrapped_under(&Transform::IDENTITY.with_scale(scale));
+        let magnitudes = transform.scale.abs();
+        let is_stretched = magnitudes.min_element() != magnitudes.max_element();
+        let exact = is_stretched.then(|| leaf_inner_radius(shape.form(), magnitudes)).flatten();
+        exact.unwrap_or(shape.inner_radius() * magnitudes.min_element() as f32)
+    }
+
+    /// A box around it under a legal transform: the smallest one for primitives and for hulls of ordinary size.
+    pub(crate) fn bounds_under(&self, transform: &Transform) -> Bounds {
+        /// Above this, a tighter box is not worth a look at every point.
+        const MOST_POINTS: usize = 256;
+        let (shape, transform) = self.unwrapped_under(transform);
+        let linear = transform.linear();
+        let is_turned =
+            [linear.x_axis, linear.y_axis].iter().any(|axis| axis.cmpne(DVec3::ZERO).bitmask().count_ones() > 1);
+        let corner = |point: Vec3| (linear * point.as_dvec3(), DVec3::ZERO);
+        let tight = match shape.form() {
+            _ if !is_turned => None,
+            Form::Primitive(Primitive::Triangle { points }) => Some(around(points.map(corner), transform.translation)),
+            Form::Primitive(primitive) => round_ends(primitive, linear).map(|ends| around(ends, transform.translation)),
+            Form::Hull(artifact) => {
+                let points = artifact.hull(false).points();
+                (points.len() <= MOST_POINTS).then(|| around(points.map(corner), transform.translation))
             }
-            let Some(part) = shape.as_compound().and_then(Compound::only_part) else {
-                return leaf_inner_radius(shape.form(), magnitudes).unwrap_or(at_least);
-            };
-            (shape, transform) = (part.shape(), transform.nest(part.transform()));
-        }
+            Form::Mesh(_) | Form::HeightField(_) | Form::Compound(_) => None,
+        };
+        tight.unwrap_or_else(|| shape.bounds().transformed(&transform))
+    }
+
+    /// What is left when all compounds of one part are peeled off, and where that stands if this is under `transform`.
+    pub(super) fn unwrapped_under(&self, transform: &Transform) -> (&Self, Transform) {
+        self.unwrapped().map_or((self, *transform), |core| (core.shape(), transform.nest(core.transform())))
     }
 
     /// Accepts a scale that the shape can take, and returns it without the noise between axes that must be equal.
@@ -60,6 +81,24 @@ impl Shape {
     pub fn sub_shape_bits(&self) -> u32 {
         self.totals().rules.sub_shape_bits
     }
+}
+
+/// The box around some others, each given by its centre and half extents, and moved by `offset`.
+fn around(boxes: impl IntoIterator<Item = (DVec3, DVec3)>, offset: DVec3) -> Bounds {
+    let widen = |(min, max): (DVec3, DVec3), (center, reach): (DVec3, DVec3)| {
+        (min.min(center - reach), max.max(center + reach))
+    };
+    let (min, max) = boxes.into_iter().fold((DVec3::INFINITY, DVec3::NEG_INFINITY), widen);
+    Bounds::rounded_outward(min + offset, max + offset)
+}
+
+/// The centres and half extents, after a linear map, of the two balls or discs whose hull a primitive is.
+fn round_ends(primitive: &Primitive, linear: DMat3) -> Option<[(DVec3, DVec3); 2]> {
+    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = linear;
+    let balls = primitive.as_balls().map(|ends| (ends, x * x + y * y + z * z));
+    let ((top, bottom, half_height), squares) = balls.or_else(|| Some((primitive.as_discs()?, x * x + z * z)))?;
+    let reach = squares.map(f64::sqrt);
+    Some([(y * half_height, reach * top), (-y * half_height, reach * bottom)])
 }
 
 pub(super) fn totals(form: &Form, details: &Details) -> Totals {

@@ -8,6 +8,8 @@ mod frame;
 mod leaf;
 mod measures;
 mod part;
+#[cfg(test)]
+mod tests;
 mod totals;
 mod triangles;
 
@@ -41,6 +43,8 @@ struct Inner {
     form: Form,
     details: Details,
     totals: Totals,
+    /// For a compound of one part that is another such compound: the end of that chain, as if it were the only part.
+    core: Option<Box<Part>>,
     id: OnceLock<Digest>,
     /// For a cooked compound, once they are needed: its parts by name, and the equal compound that edits start from.
     names: OnceLock<Box<Names>>,
@@ -102,8 +106,13 @@ impl Default for Details {
 
 impl Shape {
     pub(crate) fn new(form: Form, details: Details) -> Self {
+        let only_part = if let Form::Compound(compound) = &form { compound.only_part() } else { None };
+        let core = only_part.filter(|part| part.shape().unwrapped().is_some()).map(|part| {
+            let (shape, transform) = part.shape().unwrapped_under(part.transform());
+            Box::new(Part::new("", shape.clone(), transform))
+        });
         let (id, names, twin) = Default::default();
-        Self(Arc::new(Inner { totals: measures::totals(&form, &details), form, details, id, names, twin }))
+        Self(Arc::new(Inner { totals: measures::totals(&form, &details), form, details, core, id, names, twin }))
     }
 
     /// A sphere, box, capsule or other primitive, made without cooking.
@@ -114,9 +123,7 @@ impl Shape {
 
     /// The same geometry, all of one material. A compound's material serves the parts that have none.
     pub fn with_material(&self, material: Material) -> Result<Self, ShapeError> {
-        if !material.is_valid() {
-            return Err(ShapeError::InvalidValue("a friction or restitution is negative or not finite"));
-        }
+        ShapeError::check_material(&material)?;
         Ok(self.with_details(Details { materials: [Some(Arc::new(material))].into(), ..self.details().clone() }))
     }
 
@@ -220,6 +227,16 @@ impl Shape {
         self.details().user_data
     }
 
+    /// In kg/m³. A compound's parts have their own.
+    pub fn density(&self) -> f32 {
+        self.details().density
+    }
+
+    /// How far its centre of mass is from where its geometry puts it.
+    pub fn center_of_mass_offset(&self) -> Vec3 {
+        self.details().center_of_mass_offset
+    }
+
     /// The material in each slot. Triangles whose slot is past the end have the last one.
     pub fn materials(&self) -> impl ExactSizeIterator<Item = Option<&Material>> {
         self.details().materials.iter().map(Option::as_deref)
@@ -239,6 +256,12 @@ impl Shape {
 
     pub(crate) fn as_compound(&self) -> Option<&Compound> {
         if let Form::Compound(compound) = self.form() { Some(compound) } else { None }
+    }
+
+    /// For a compound of one part: the first shape inside that is no such compound, and where it stands in this one.
+    #[inline]
+    pub(crate) fn unwrapped(&self) -> Option<&Part> {
+        self.as_compound()?.only_part().map(|part| self.0.core.as_deref().unwrap_or(part))
     }
 
     /// The parts of a compound, in the order that sub-shape ids count them. Other shapes have none.

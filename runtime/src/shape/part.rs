@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hullpack_schema::limits::MAX_COORDINATE;
-use hullpack_schema::{Transform, unit_rotation};
+use hullpack_schema::{Bounds, ScaleRule, Transform, unit_rotation};
 
 use super::{Frame, Shape, ShapeError, Totals};
 
@@ -70,14 +70,23 @@ impl Part {
                 .ok_or(ShapeError::InvalidValue("a part's rotation must be a unit quaternion"))?;
         }
         let transform = Transform { translation, rotation, scale: self.shape.totals().rules.scale.check(scale)? };
+        // Scales multiply as compounds nest, so each being in range is not enough.
+        let (core, Transform { scale, .. }) = self.shape.unwrapped_under(&transform);
+        if core.bounds().is_finite() {
+            ScaleRule::FREE.check(scale)?;
+        }
+        let Bounds { min, max } = self.shape.bounds().transformed(&transform);
+        if self.shape.bounds().is_finite() && f64::from(min.abs().max(max.abs()).max_element()) > MAX_COORDINATE {
+            return Err(ShapeError::InvalidValue("a part must lie within 1e7 of its compound's origin"));
+        }
         Ok(if transform == self.transform { self } else { self.with_transform(transform) })
     }
 
     pub(crate) fn totals(&self) -> Totals {
-        let Totals { bounds, mass, rules, .. } = self.shape.totals();
+        let Totals { mass, rules, .. } = self.shape.totals();
         let mass = mass.transformed(&self.transform);
         Totals {
-            bounds: bounds.transformed(&self.transform),
+            bounds: self.shape.bounds_under(&self.transform),
             mass,
             rules: rules.placed(&self.transform),
             inner_radius: (mass.volume() > 0.0).then(|| self.shape.inner_radius_under(self.transform.scale)),

@@ -86,7 +86,7 @@ impl Body {
 
     /// A box around it.
     pub fn bounds(&self) -> Bounds {
-        self.state.shape.bounds().transformed(&self.transform())
+        self.state.shape.bounds_under(&self.transform())
     }
 
     /// Where its centre of mass is.

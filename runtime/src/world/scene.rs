@@ -36,7 +36,7 @@ impl Collider {
 
 fn place(shape: &Shape, pose: Pose, scale: Vec3) -> (Frame, Bounds) {
     let transform = pose.with_scale(scale);
-    (Frame::new(&transform), shape.bounds().transformed(&transform))
+    (Frame::new(&transform), shape.bounds_under(&transform))
 }
 
 #[derive(Default)]
