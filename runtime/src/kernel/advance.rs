@@ -5,12 +5,12 @@
 use glam::DVec3;
 
 use super::epa;
-use super::gjk::{self, Gap, Vertex};
+use super::gjk::{self, Gap, Simplex, Vertex};
 use super::obstacle::{Contact, Impact, Path};
 use super::solid::Solid;
 
 /// A tangent path halves its gap at worst, and every other path needs a handful of steps.
-const MAX_STEPS: usize = 64;
+const MAX_STEPS: usize = 128;
 /// In metres: a sweep has arrived when its gap is this small.
 const ARRIVED: f64 = 1e-9;
 /// In metres: the direction between cores that are closer than this is mostly rounding.
@@ -21,7 +21,12 @@ pub(super) const TOO_CLOSE_TO_AIM: f64 = 1e-6;
 /// `gap_at` takes an offset of the probe and the last normal. The gap is a convex function of the distance travelled,
 /// so no step overshoots, and a gap that is not closing never will.
 #[inline]
-pub(super) fn advance(path: &Path, from: Impact, radius: f64, gap_at: impl Fn(DVec3, DVec3) -> Gap) -> Option<Impact> {
+pub(super) fn advance(
+    path: &Path,
+    from: Impact,
+    radius: f64,
+    mut gap_at: impl FnMut(DVec3, DVec3) -> Gap,
+) -> Option<Impact> {
     let mut impact = from;
     for _ in 0..MAX_STEPS {
         let gap = gap_at(path.direction * impact.t, impact.normal);
@@ -54,7 +59,8 @@ impl<F: Fn(DVec3) -> DVec3> Rounded<F> {
     /// The contact with a probe that is at most `margin` away. The search starts from the normal `guess`.
     pub(super) fn contact(&self, probe: &Solid<'_>, margin: f64, guess: DVec3) -> Option<Contact> {
         let (difference, radius) = (self.difference(probe, DVec3::ZERO), probe.radius + self.radius);
-        let (mut gap, simplex) = gjk::distance(&difference, guess, margin + radius);
+        let mut simplex = Simplex::new();
+        let mut gap = gjk::distance(&difference, &mut simplex, guess, |at_least, _| at_least > margin + radius);
         if gap.distance <= TOO_CLOSE_TO_AIM {
             let inside = epa::penetration(&difference, simplex, gap.point);
             if gap.normal == DVec3::ZERO || inside.distance >= gap.distance {
@@ -68,9 +74,15 @@ impl<F: Fn(DVec3) -> DVec3> Rounded<F> {
 
     pub(super) fn cast(&self, probe: &Solid<'_>, path: &Path, from: Impact) -> Option<Impact> {
         let radius = probe.radius + self.radius;
-        // No gap wider than the whole path needs measuring.
-        let limit = radius + path.max + path.near;
-        let gap_at = |offset, guess| gjk::distance(&self.difference(probe, offset), guess, limit).0;
+        // Any plane between the two allows a step, so the gap need only be exact at the end. The simplex comes along.
+        let is_enough =
+            |at_least: f64, at_most: f64| at_least - radius > (0.5 * (at_most - radius)).max(path.near + ARRIVED);
+        let (mut simplex, mut last_offset) = (Simplex::new(), DVec3::ZERO);
+        let gap_at = |offset: DVec3, guess| {
+            simplex.iter_mut().for_each(|vertex| vertex.at -= offset - last_offset);
+            last_offset = offset;
+            gjk::distance(&self.difference(probe, offset), &mut simplex, guess, is_enough)
+        };
         let impact = advance(path, from, radius, gap_at)?;
         Some(Impact { point: impact.point + impact.normal * self.radius, ..impact })
     }

@@ -31,7 +31,8 @@ impl<'a> BoxAndTriangle<'a> {
     #[inline(always)]
     fn for_each_axis(&self, mut visit: impl FnMut(DVec3, f64, f64) -> ControlFlow<()>) -> ControlFlow<()> {
         let mut project = |axis: DVec3| {
-            let [a, b, c] = self.triangle.corners.map(|corner| corner.dot(axis));
+            let [a, b, c] = self.triangle.corners;
+            let (a, b, c) = (a.dot(axis), b.dot(axis), c.dot(axis));
             let reach = self.half.dot(axis.abs());
             if reach > 0.0 {
                 visit(axis, a.min(b).min(c) - reach, a.max(b).max(c) + reach)

@@ -9,20 +9,20 @@ use super::point::nearest_share;
 use super::triangle::Triangle;
 
 /// The exact gap between the core and a triangle.
-#[inline]
+#[inline(always)]
 pub(super) fn gap(half: DVec3, triangle: &Triangle) -> Gap {
     let (height, rise) = (-triangle.normal.dot(triangle.corners[0]), triangle.normal.dot(half));
     // The point of the core that is nearest the plane, as a multiple of `half`.
     let crosses = rise.abs() > height.abs();
     let lowest = if crosses { -height / rise } else { -1.0_f64.copysign(height * rise) };
 
-    let (mut is_over_face, mut least, mut offset, mut point) = (true, f64::INFINITY, DVec3::ZERO, DVec3::ZERO);
-    let sides = triangle.edges().map(|(from, along)| {
+    let (edges, mut is_over_face, mut outside) = (triangle.edges(), true, 0_u32);
+    for (index, &(from, along)) in edges.iter().enumerate() {
         let outward = along.cross(triangle.normal);
         let (center, lean) = (-outward.dot(from), outward.dot(half));
         is_over_face &= center + lean * lowest < 0.0;
-        center + lean.abs()
-    });
+        outside |= u32::from(center + lean.abs() >= 0.0) << index;
+    }
     if is_over_face {
         let (on_core, height) = (half * lowest, height + rise * lowest);
         let point = on_core - triangle.normal * height;
@@ -30,7 +30,10 @@ pub(super) fn gap(half: DVec3, triangle: &Triangle) -> Gap {
         return if crosses { Gap::closed(point) } else { Gap { distance: height.abs(), normal, point } };
     }
     // Only an edge that some of the core is outside of can hold the nearest point.
-    for ((from, along), _) in triangle.edges().into_iter().zip(sides).filter(|&(_, side)| side >= 0.0) {
+    let (mut least, mut offset, mut point) = (f64::INFINITY, DVec3::ZERO, DVec3::ZERO);
+    while outside != 0 {
+        let (from, along) = edges[outside.trailing_zeros() as usize];
+        outside &= outside - 1;
         let (on_core, on_edge) = nearest_between(half, from, along);
         let squared = on_core.distance_squared(on_edge);
         if squared < least {

@@ -48,8 +48,12 @@ pub(super) fn penetration(support: &impl Fn(DVec3) -> Vertex, mut simplex: Simpl
     let exit = gap.normal * -gap.distance;
     let around_exit = |index: u8| Vertex { at: vertices[usize::from(index)].at - exit, ..vertices[usize::from(index)] };
     let facing = faces.iter().filter(|face| face.normal.dot(gap.normal) > 0.9);
-    let nearest = Nearest::least(facing.map(|face| Nearest::on_triangle(face.corners.map(around_exit))));
-    Gap { point: nearest.map_or(touching, |nearest| nearest.on_obstacle), ..gap }
+    let candidates = facing.map(|face| {
+        let corners = face.corners.map(around_exit);
+        let nearest = Nearest::on(&corners);
+        (nearest.at.length_squared(), nearest.on_obstacle(&corners))
+    });
+    Gap { point: candidates.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(touching, |(_, point)| point), ..gap }
 }
 
 /// Grows a simplex into a tetrahedron, or finds a normal along which the difference has no thickness.

@@ -39,107 +39,140 @@ impl Gap {
     }
 }
 
-/// The gap between two cores, and the simplex that the search ended on.
+/// The gap between two cores, which is never overstated.
 ///
-/// The distance is never overstated. The search starts from the normal `guess`, and gives up as soon as the distance is
-/// known to be over `limit`.
-pub(super) fn distance(support: &impl Fn(DVec3) -> Vertex, guess: DVec3, limit: f64) -> (Gap, Simplex) {
-    let mut nearest = Nearest::corner(support(guess));
+/// The search starts from `simplex` or, if that is empty, from the normal `guess`, and leaves its last simplex there. It
+/// ends early once `is_enough` accepts a lower and an upper bound on the distance.
+pub(super) fn distance(
+    support: &impl Fn(DVec3) -> Vertex,
+    simplex: &mut Simplex,
+    guess: DVec3,
+    is_enough: impl Fn(f64, f64) -> bool,
+) -> Gap {
+    if simplex.is_empty() {
+        simplex.push(support(guess));
+    }
+    let mut nearest = Nearest::on(simplex);
     let mut gap = Gap::closed(DVec3::ZERO);
     for _ in 0..MAX_ITERATIONS {
+        nearest.drop_unused(simplex);
         let at_most = nearest.at.length();
-        if at_most <= PRECISION || at_most.is_nan() {
-            return (Gap::closed(nearest.on_obstacle), nearest.simplex);
+        if at_most <= PRECISION || at_most.is_nan() || simplex.is_full() {
+            return Gap::closed(nearest.on_obstacle(simplex));
         }
-        let normal = nearest.at / -at_most;
+        let normal = nearest.at * -at_most.recip();
         let vertex = support(normal);
         let at_least = -vertex.at.dot(normal);
         if at_least > gap.distance {
             (gap.distance, gap.normal) = (at_least, normal);
         }
-        if gap.distance > limit || at_most - gap.distance <= PRECISION * at_most.clamp(0.01, 1.0) {
+        if is_enough(gap.distance, at_most) || at_most - gap.distance <= PRECISION * at_most.clamp(0.01, 1.0) {
             break;
         }
-        let next = match *nearest.simplex {
-            [a] => Nearest::on_segment(a, vertex),
-            [a, b] => Nearest::on_triangle([a, b, vertex]),
-            [a, b, c, ..] => Nearest::on_tetrahedron([a, b, c, vertex]),
-            [] => break,
-        };
-        // Sliding along a long edge gains less than rounding loses, and still leads on to the answer.
-        if next.at.length() > at_most + PRECISION {
+        simplex.push(vertex);
+        let next = Nearest::on(simplex);
+        // Sliding along a long edge gains less than rounding loses, and still leads on to the answer. But a vertex that
+        // is not used would only be found again.
+        if next.weights[simplex.len() - 1] == 0.0 || next.at.length() > at_most + PRECISION {
+            simplex.pop();
             break;
         }
         nearest = next;
     }
-    (Gap { point: nearest.on_obstacle, ..gap }, nearest.simplex)
+    Gap { point: nearest.on_obstacle(simplex), ..gap }
 }
 
 /// Twice the area of a triangle along its normal, taken at the corner where a sliver loses least to rounding.
+#[inline]
 pub(super) fn area_normal([a, b, c]: [DVec3; 3]) -> DVec3 {
-    let edges = [b - a, c - b, a - c];
-    let longest = DVec3::from_array(edges.map(DVec3::length_squared)).max_position();
-    edges[(longest + 1) % 3].cross(edges[(longest + 2) % 3])
+    let (u, v, w) = (b - a, c - b, a - c);
+    match DVec3::new(u.length_squared(), v.length_squared(), w.length_squared()).max_position() {
+        0 => v.cross(w),
+        1 => w.cross(u),
+        _ => u.cross(v),
+    }
 }
 
-/// The point of a simplex that is nearest the origin, and the corners that it lies between.
+/// The point of a simplex that is nearest the origin.
+#[derive(Clone, Copy)]
 pub(super) struct Nearest {
     pub(super) at: DVec3,
-    pub(super) on_obstacle: DVec3,
-    simplex: Simplex,
+    /// How much of each vertex it is made of, up to a common factor.
+    weights: [f64; 4],
 }
 
 impl Nearest {
-    fn corner(vertex: Vertex) -> Self {
-        Self { at: vertex.at, on_obstacle: vertex.on_obstacle, simplex: Simplex::from_iter([vertex]) }
-    }
+    const NOWHERE: Self = Self { at: DVec3::INFINITY, weights: [1.0, 0.0, 0.0, 0.0] };
 
-    fn on_segment(a: Vertex, b: Vertex) -> Self {
-        let along = b.at - a.at;
-        match nearest_share(a.at, b.at) {
-            0.0 => Self::corner(a),
-            1.0 => Self::corner(b),
-            share => Self {
-                at: along.cross(a.at.cross(along)) / along.length_squared(),
-                on_obstacle: a.on_obstacle.lerp(b.on_obstacle, share),
-                simplex: Simplex::from_iter([a, b]),
-            },
+    pub(super) fn on(simplex: &[Vertex]) -> Self {
+        match simplex.len() {
+            1 => Self { at: simplex[0].at, ..Self::NOWHERE },
+            2 => Self::on_segment(simplex, 0, 1),
+            3 => Self::on_triangle(simplex, [0, 1, 2]),
+            _ => Self::on_tetrahedron(simplex),
         }
     }
 
-    pub(super) fn on_triangle(corners @ [a, b, c]: [Vertex; 3]) -> Self {
-        let normal = area_normal(corners.map(|corner| corner.at));
-        let edges = [(b, c), (c, a), (a, b)];
-        let weights = edges.map(|(from, to)| from.at.cross(to.at - from.at).dot(normal));
-        let facing = edges.into_iter().zip(weights).filter(|&(_, weight)| weight <= 0.0);
-        Self::least(facing.map(|((from, to), _)| Self::on_segment(from, to))).unwrap_or_else(|| Self {
-            at: normal * (normal.dot(a.at) / normal.length_squared()),
-            on_obstacle: blend(corners, weights),
-            simplex: Simplex::from_iter(corners),
-        })
+    pub(super) fn on_obstacle(&self, simplex: &[Vertex]) -> DVec3 {
+        let sum: DVec3 = simplex.iter().zip(self.weights).map(|(vertex, weight)| vertex.on_obstacle * weight).sum();
+        sum / self.weights.iter().sum::<f64>()
     }
 
-    fn on_tetrahedron(corners @ [a, b, c, d]: [Vertex; 4]) -> Self {
-        let faces = [([b, c, d], a), ([a, c, d], b), ([a, b, d], c), ([a, b, c], d)];
-        let weights = faces.map(|(face, opposite)| {
-            let normal = area_normal(face.map(|corner| corner.at));
-            let height = normal.dot(face[0].at - opposite.at);
-            if height == 0.0 { 0.0 } else { normal.dot(face[0].at) / height }
-        });
-        let facing = faces.into_iter().zip(weights).filter(|&(_, weight)| weight <= 0.0);
-        Self::least(facing.map(|((face, _), _)| Self::on_triangle(face))).unwrap_or_else(|| Self {
-            at: DVec3::ZERO,
-            on_obstacle: blend(corners, weights),
-            simplex: corners.into(),
-        })
+    #[inline]
+    fn drop_unused(&mut self, simplex: &mut Simplex) {
+        for index in (0..simplex.len()).rev() {
+            if self.weights[index] == 0.0 && simplex.len() > 1 {
+                simplex.swap_remove(index);
+                self.weights.swap(index, simplex.len());
+            }
+        }
     }
 
-    pub(super) fn least(candidates: impl Iterator<Item = Self>) -> Option<Self> {
-        candidates.min_by(|a, b| a.at.length_squared().total_cmp(&b.at.length_squared()))
+    #[inline]
+    fn on_segment(simplex: &[Vertex], from: usize, to: usize) -> Self {
+        let (a, b) = (simplex[from].at, simplex[to].at);
+        let (along, share, mut weights) = (b - a, nearest_share(a, b), [0.0; 4]);
+        (weights[from], weights[to]) = (1.0 - share, share);
+        let at = match share {
+            0.0 => a,
+            1.0 => b,
+            _ => along.cross(a.cross(along)) * along.length_squared().recip(),
+        };
+        Self { at, weights }
     }
-}
 
-fn blend<const N: usize>(corners: [Vertex; N], weights: [f64; N]) -> DVec3 {
-    let sum: DVec3 = corners.iter().zip(weights).map(|(corner, weight)| corner.on_obstacle * weight).sum();
-    sum / weights.iter().sum::<f64>()
+    fn on_triangle(simplex: &[Vertex], [a, b, c]: [usize; 3]) -> Self {
+        let normal = area_normal([simplex[a].at, simplex[b].at, simplex[c].at]);
+        let (mut weights, mut outside) = ([0.0; 4], Self::NOWHERE);
+        for [opposite, from, to] in [[a, b, c], [b, c, a], [c, a, b]] {
+            weights[opposite] = simplex[from].at.cross(simplex[to].at - simplex[from].at).dot(normal);
+            if weights[opposite] <= 0.0 {
+                outside.take_if_nearer(Self::on_segment(simplex, from, to));
+            }
+        }
+        if outside.at.x < f64::INFINITY {
+            return outside;
+        }
+        Self { at: normal * (normal.dot(simplex[a].at) / normal.length_squared()), weights }
+    }
+
+    fn on_tetrahedron(simplex: &[Vertex]) -> Self {
+        let (mut weights, mut outside) = ([0.0; 4], Self::NOWHERE);
+        for (opposite, face @ [a, b, c]) in [[1, 2, 3], [0, 2, 3], [0, 1, 3], [0, 1, 2]].into_iter().enumerate() {
+            let normal = area_normal([simplex[a].at, simplex[b].at, simplex[c].at]);
+            let height = normal.dot(simplex[a].at - simplex[opposite].at);
+            weights[opposite] = if height == 0.0 { 0.0 } else { normal.dot(simplex[a].at) / height };
+            if weights[opposite] <= 0.0 {
+                outside.take_if_nearer(Self::on_triangle(simplex, face));
+            }
+        }
+        if outside.at.x < f64::INFINITY { outside } else { Self { at: DVec3::ZERO, weights } }
+    }
+
+    #[inline]
+    fn take_if_nearer(&mut self, other: Self) {
+        if other.at.length_squared() < self.at.length_squared() {
+            *self = other;
+        }
+    }
 }

@@ -97,7 +97,9 @@ pub(crate) fn triangle_distance(corners: &[DVec3; 3], point: DVec3) -> (f64, DVe
 pub(super) fn nearest_share(a: DVec3, b: DVec3) -> f64 {
     let along = b - a;
     let (reach, length_squared) = (-a.dot(along), along.length_squared());
-    if reach <= 0.0 { 0.0 } else { (reach / length_squared).min(1.0) }
+    let share = reach / length_squared;
+    // A segment without length gives NaN, and so 0.
+    if share > 0.0 { if share < 1.0 { share } else { 1.0 } } else { 0.0 }
 }
 
 /// The point of a triangle that is nearest the origin. The triangle may have no area.

@@ -1,6 +1,6 @@
 //! A bounded convex shape in its place, known by its support function.
 
-use glam::{DMat3, DVec3, Vec3, Vec3Swizzles};
+use glam::{DMat3, DQuat, DVec3, Vec3, Vec3Swizzles};
 use hullpack_schema::format::payload::hull::Hull;
 use hullpack_schema::{Primitive, Transform};
 
@@ -88,7 +88,8 @@ impl<'a> Solid<'a> {
         let (center, stretch) = (transform.translation, transform.scale.x.abs());
         if let Some((top, bottom, half_height)) = primitive.as_balls() {
             if top == bottom {
-                let up = if half_height == 0.0 { DVec3::ZERO } else { transform.axes().y_axis };
+                let is_upright = half_height == 0.0 || transform.rotation == DQuat::IDENTITY;
+                let up = if is_upright { DVec3::Y } else { transform.axes().y_axis };
                 return Some(Self::capsule(center, up * (half_height * stretch), top * stretch));
             }
             let radius = top.min(bottom);
@@ -134,7 +135,7 @@ impl<'a> Solid<'a> {
     }
 
     /// A point of the core that is farthest along `direction`, which may have any length.
-    #[inline]
+    #[inline(always)]
     pub(super) fn core_support(&self, direction: DVec3) -> DVec3 {
         match &self.core {
             Core::Segment { half } => *half * 1.0_f64.copysign(half.dot(direction)),
@@ -144,7 +145,7 @@ impl<'a> Solid<'a> {
     }
 
     /// A point that is farthest along a unit direction.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn support(&self, direction: DVec3) -> DVec3 {
         self.core_support(direction) + direction * self.radius
     }

@@ -79,7 +79,8 @@ impl Triangle {
     /// Whether a point is straight above or below the inside.
     #[inline]
     fn is_under(&self, point: DVec3) -> bool {
-        self.edges().iter().all(|&(from, along)| along.cross(point - from).dot(self.normal) > 0.0)
+        let ([a, b, c], normal) = (self.moved(-point).corners, self.normal);
+        (a.cross(b - a).dot(normal) > 0.0) & (b.cross(c - b).dot(normal) > 0.0) & (c.cross(a - c).dot(normal) > 0.0)
     }
 
     fn rounded(&self) -> Rounded<impl Fn(DVec3) -> DVec3> {
@@ -88,19 +89,21 @@ impl Triangle {
 
     // In the methods from here on, the triangle is relative to the probe's centre.
 
-    #[inline]
+    #[inline(always)]
     fn side(&self, probe: &Solid<'_>) -> Side {
-        let facing = |normal: DVec3| {
-            let lowest = probe.support(-normal);
-            Side { normal, lowest, gap: normal.dot(lowest - self.corners[0]) }
-        };
-        let likely = facing(if self.normal.dot(self.corners[0]) > 0.0 { -self.normal } else { self.normal });
+        let likely = self.facing(probe, self.normal * 1.0_f64.copysign(0.0 - self.normal.dot(self.corners[0])));
         // Only a lopsided shape can have more of itself on the other side than its centre.
         if likely.gap >= 0.0 || !matches!(probe.core, Core::Mapped { .. }) {
             return likely;
         }
-        let other = facing(-likely.normal);
+        let other = self.facing(probe, -likely.normal);
         if other.gap > likely.gap { other } else { likely }
+    }
+
+    #[inline(always)]
+    fn facing(&self, probe: &Solid<'_>, normal: DVec3) -> Side {
+        let lowest = probe.support(-normal);
+        Side { normal, lowest, gap: normal.dot(lowest - self.corners[0]) }
     }
 
     /// The shortest way out of this triangle alone.

@@ -66,7 +66,8 @@ impl Search for Overlapping<'_> {
     }
 
     fn run(&self, target: Placed<'_>, limit: f32, sink: &mut dyn FnMut(Hit) -> f32) -> f32 {
-        let mut sifter = Sifter { overlap: self, seams: SeamFilter::new(), sink };
+        let mut seams = SeamFilter::new();
+        let mut sifter = Sifter { overlap: self, seams: &mut seams, sink };
         let limit = target.search(&self.region(), limit, &mut sifter);
         sifter.seams.ridges().fold(limit, |limit, ridge| if limit < 0.0 { limit } else { (sifter.sink)(hit_of(ridge)) })
     }
@@ -74,7 +75,7 @@ impl Search for Overlapping<'_> {
 
 struct Sifter<'a> {
     overlap: &'a Overlapping<'a>,
-    seams: SeamFilter<SubShapeId>,
+    seams: &'a mut SeamFilter<SubShapeId>,
     sink: &'a mut dyn FnMut(Hit) -> f32,
 }
 

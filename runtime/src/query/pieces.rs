@@ -1,6 +1,6 @@
 //! Finding the convex pieces of a shape that a sweep, an overlap or a distance query has to test.
 
-use glam::{DQuat, DVec3, Vec3};
+use glam::{DQuat, DVec3};
 use hullpack_schema::{Primitive, SubShapeId, SubShapePath, Transform};
 
 use crate::kernel::obstacle::{HalfSpace, Obstacle};
@@ -68,13 +68,13 @@ fn search(
             let is_turned = transform.rotation != DQuat::IDENTITY || transform.scale != DVec3::ONE;
             let mut linear = None;
             shape.search_triangles(region, limit, &mut |triangle, limit| {
-                let mut corners = triangle.corners.map(Vec3::as_dvec3);
-                for corner in &mut corners {
-                    if is_turned {
-                        *corner = *linear.get_or_insert_with(|| transform.linear()) * *corner;
-                    }
-                    *corner += transform.translation;
+                let [a, b, c] = triangle.corners;
+                let (mut a, mut b, mut c) = (a.as_dvec3(), b.as_dvec3(), c.as_dvec3());
+                if is_turned {
+                    let linear = *linear.get_or_insert_with(|| transform.linear());
+                    (a, b, c) = (linear * a, linear * b, linear * c);
                 }
+                let corners = [a + transform.translation, b + transform.translation, c + transform.translation];
                 let id = path.push(triangle.index, count).id();
                 visitor.visit(&Triangle::new(corners, triangle.real_edges, mirrored), id, limit)
             })

@@ -169,13 +169,14 @@ impl Probe for Swept {
         Lanes { entries, mask: entries.simd_le(exits).to_bitmask() as u32 }
     }
 
-    /// Adds each triangle's own slab. All three corners are projected, so it holds however badly the normal is rounded.
+    /// Adds each triangle's own slab, and the planes that stand on its edges. All three corners are projected, so it
+    /// holds however badly the normals are rounded.
     #[inline(always)]
     fn triangles<S: Simd>(&self, simd: S, corners: &Corners<S>, limit: f32) -> Lanes<S> {
         let (entries, exits) = self.slabs(simd, &bounds_of(corners), limit);
         let [a, b, c] = *corners;
         let (u, v) = (minus(b, a), minus(c, a));
-        let normal = [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]];
+        let normal = cross(u, v);
         let (along_u, along_v) = (dot(normal, u), dot(normal, v));
         let gap = dot(normal, minus(a, splat(simd, self.center)));
         let reach = dot([normal[0].abs(), normal[1].abs(), normal[2].abs()], splat(simd, self.half_extents));
@@ -186,7 +187,19 @@ impl Probe for Swept {
         let speed = dot(normal, splat(simd, self.direction));
         let (first, last) = (entries * speed, exits * speed);
         let misses = first.max(last).simd_lt(low) | first.min(last).simd_gt(high);
-        Lanes { entries, mask: (entries.simd_le(exits) & !misses).to_bitmask() as u32 }
+        let mut reached = entries.simd_le(exits) & !misses;
+        if reached.to_bitmask() == 0 {
+            return Lanes { entries, mask: 0 };
+        }
+        let offset = minus(splat(simd, self.center), a);
+        for edge in [u, minus(c, b), minus(a, c)] {
+            let outward = cross(edge, normal);
+            let reach = dot([outward[0].abs(), outward[1].abs(), outward[2].abs()], splat(simd, self.half_extents));
+            let high = dot(outward, u).max(dot(outward, v)).max(f32::MIN_POSITIVE) + reach;
+            let speed = dot(outward, splat(simd, self.direction));
+            reached &= !((entries * speed).min(exits * speed) + dot(outward, offset)).simd_gt(high);
+        }
+        Lanes { entries, mask: reached.to_bitmask() as u32 }
     }
 }
 
@@ -198,6 +211,11 @@ fn splat<S: Simd>(simd: S, vector: Vec3A) -> [f32x8<S>; 3] {
 #[inline(always)]
 fn minus<S: Simd>(a: [f32x8<S>; 3], b: [f32x8<S>; 3]) -> [f32x8<S>; 3] {
     [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
+}
+
+#[inline(always)]
+fn cross<S: Simd>(a: [f32x8<S>; 3], b: [f32x8<S>; 3]) -> [f32x8<S>; 3] {
+    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 }
 
 #[inline(always)]

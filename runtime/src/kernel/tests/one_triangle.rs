@@ -8,7 +8,7 @@ use crate::kernel::obstacle::Obstacle;
 use crate::kernel::testing::{Random, SOLIDS};
 use crate::kernel::triangle::{ALL_REAL, Triangle};
 
-const ROUNDS: usize = 420;
+const ROUNDS: usize = 4200;
 
 struct Case {
     primitive: Primitive,
