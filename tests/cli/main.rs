@@ -5,6 +5,7 @@ mod cook;
 mod keys;
 mod level;
 mod manual;
+mod read;
 mod sandbox;
 mod shapes_json;
 mod watch;
