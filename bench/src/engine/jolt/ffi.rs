@@ -1,0 +1,55 @@
+//! The functions of shim.cpp.
+
+use std::ffi::{c_char, c_void};
+
+use hullpack::glam::Vec3;
+// It builds and links Jolt; its own C API is not used.
+use oxijolt_sys as _;
+
+use super::Jolt;
+use crate::workload::queries::Query;
+use crate::workload::town::Placed;
+
+pub type Shape = *const c_void;
+
+unsafe extern "C" {
+    pub fn jolt_start();
+    pub fn jolt_release(shape: Shape);
+    pub fn jolt_mesh_input(
+        vertices: *const Vec3,
+        vertex_count: usize,
+        triangles: *const [u32; 3],
+        triangle_count: usize,
+        settings: Jolt,
+    ) -> *mut c_void;
+    pub fn jolt_mesh(input: *mut c_void) -> Shape;
+    pub fn jolt_hull(points: *const Vec3, count: usize) -> Shape;
+    pub fn jolt_box(half_extents: &Vec3) -> Shape;
+    pub fn jolt_sphere(radius: f32) -> Shape;
+    pub fn jolt_capsule(half_height: f32, radius: f32) -> Shape;
+    pub fn jolt_volume(shape: Shape) -> f32;
+    pub fn jolt_save(shape: Shape, path: *const c_char) -> bool;
+    pub fn jolt_load(path: *const c_char) -> Shape;
+    pub fn jolt_closest_hits(mesh: Shape, queries: *const Query, count: usize, answers: *mut f32);
+    pub fn jolt_any_hits(mesh: Shape, queries: *const Query, count: usize, answers: *mut f32);
+    pub fn jolt_sweeps(mesh: Shape, capsule: Shape, queries: *const Query, count: usize, answers: *mut f32);
+    pub fn jolt_overlaps(mesh: Shape, sphere: Shape, queries: *const Query, count: usize, answers: *mut f32);
+
+    pub fn jolt_world(shapes: *const super::Shape, placements: *const Placed, count: usize) -> *mut c_void;
+    pub fn jolt_world_free(world: *mut c_void);
+    pub fn jolt_world_optimize(world: *mut c_void);
+    pub fn jolt_world_swap_shapes(
+        world: *mut c_void,
+        shapes: *const super::Shape,
+        swaps: *const [u32; 2],
+        count: usize,
+    );
+    pub fn jolt_world_closest_hits(world: *mut c_void, queries: *const Query, count: usize, answers: *mut f32);
+    pub fn jolt_world_sweeps(
+        world: *mut c_void,
+        capsule: Shape,
+        queries: *const Query,
+        count: usize,
+        answers: *mut f32,
+    );
+}

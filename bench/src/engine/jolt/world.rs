@@ -1,0 +1,78 @@
+//! Jolt's `PhysicsSystem`.
+
+use std::ffi::c_void;
+use std::rc::Rc;
+
+use anyhow::Result;
+
+use super::{Jolt, Shape, ffi};
+use crate::engine::{LiveWorld, Scene, WorldEngine};
+use crate::race::Clock;
+use crate::workload::queries::{Batch, Question};
+use crate::workload::town::{Piece, Placed, Town};
+
+/// Shapes that are already built, and where they go.
+pub struct JoltWorld {
+    shapes: Rc<[Shape]>,
+    placements: Vec<Placed>,
+}
+
+struct System {
+    system: *mut c_void,
+    shapes: Rc<[Shape]>,
+}
+
+impl JoltWorld {
+    pub fn prepare(town: &Town) -> Result<Self> {
+        let build = |piece: &Piece| match piece {
+            Piece::Mesh(mesh) => Ok(Jolt::QUICKEST_QUERIES.mesh(mesh, Clock::Wall)?.1),
+            Piece::Hull(points) => Shape::hull(points),
+            // SAFETY: the reference is live.
+            Piece::Box(half_extents) => Shape::new(|| unsafe { ffi::jolt_box(half_extents) }),
+        };
+        Ok(Self { shapes: town.pieces.iter().map(build).collect::<Result<_>>()?, placements: town.placements.clone() })
+    }
+}
+
+impl WorldEngine for JoltWorld {
+    fn instantiate(&self) -> Result<Box<dyn LiveWorld>> {
+        // SAFETY: the slices are live, and a town places only the pieces that it has.
+        let system = unsafe { ffi::jolt_world(self.shapes.as_ptr(), self.placements.as_ptr(), self.placements.len()) };
+        Ok(Box::new(System { system, shapes: self.shapes.clone() }))
+    }
+}
+
+impl LiveWorld for System {
+    fn settle(&mut self) {
+        // SAFETY: the system is live.
+        unsafe { ffi::jolt_world_optimize(self.system) }
+    }
+
+    fn swap_shapes(&mut self, swaps: &[[u32; 2]]) -> Result<()> {
+        // SAFETY: the system and the slices are live, and the swaps come from the town that it was made of.
+        unsafe { ffi::jolt_world_swap_shapes(self.system, self.shapes.as_ptr(), swaps.as_ptr(), swaps.len()) };
+        Ok(())
+    }
+}
+
+impl Scene for System {
+    fn answer(&self, batch: &Batch, answers: &mut [f32]) {
+        let (queries, count) = (batch.queries.as_ptr(), batch.queries.len().min(answers.len()));
+        let (answers, capsule) = (answers.as_mut_ptr(), Shape::capsule());
+        // SAFETY: the system and the capsule outlive the calls, and both slices hold `count` items.
+        unsafe {
+            match batch.question {
+                Question::ClosestHit => ffi::jolt_world_closest_hits(self.system, queries, count, answers),
+                Question::Sweep => ffi::jolt_world_sweeps(self.system, capsule.0, queries, count, answers),
+                Question::AnyHit | Question::Overlap => unreachable!("worlds are not asked that"),
+            }
+        }
+    }
+}
+
+impl Drop for System {
+    fn drop(&mut self) {
+        // SAFETY: `self` owns the system.
+        unsafe { ffi::jolt_world_free(self.system) }
+    }
+}

@@ -1,0 +1,94 @@
+//! hullpack's `World`, with its built-in backend.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use hullpack::{Body, BodyId, Filter, Pack, Primitive, Shape, Transform, World};
+use hullpack_cooker::{BodyDescription, Description, Geometry, ShapeDescription};
+
+use super::ours::{COOKER, ray, sweep, trust};
+use super::{LiveWorld, Scene, WorldEngine, answer_each};
+use crate::workload::queries::{Batch, Question};
+use crate::workload::town::{Piece, Town};
+
+/// A pack on disk. Opening and verifying it is part of instantiating it.
+pub struct OurWorld {
+    path: PathBuf,
+    pieces: usize,
+}
+
+struct Live {
+    world: World,
+    shapes: Vec<Shape>,
+    /// By placement, once it has settled.
+    bodies: Vec<BodyId>,
+}
+
+impl OurWorld {
+    pub fn prepare(town: &Town, path: &Path) -> Result<Self> {
+        let mut level = Description::new();
+        let add = |(index, piece): (usize, &Piece)| {
+            let geometry = match piece {
+                Piece::Mesh(mesh) => mesh.clone().into(),
+                Piece::Hull(points) => Geometry::hull(points.iter().copied()),
+                &Piece::Box(half_extents) => Primitive::Box { half_extents }.into(),
+            };
+            level.add_shape(ShapeDescription::new(piece_name(index), geometry))
+        };
+        let shapes: Vec<_> = town.pieces.iter().enumerate().map(add).collect();
+        for (index, placed) in town.placements.iter().enumerate() {
+            let transform = Transform::from_translation(placed.position).with_rotation(placed.rotation.as_dquat());
+            level.add_body(BodyDescription::new(body_name(index), shapes[placed.piece as usize], transform));
+        }
+        COOKER.cook(&level)?.publish(path)?;
+        Ok(Self { path: path.to_owned(), pieces: shapes.len() })
+    }
+}
+
+fn piece_name(index: usize) -> String {
+    format!("Piece{index}")
+}
+
+/// Sorts as the placements do.
+fn body_name(index: usize) -> String {
+    format!("Town/Body{index:07}")
+}
+
+impl WorldEngine for OurWorld {
+    fn instantiate(&self) -> Result<Box<dyn LiveWorld>> {
+        let pack = Pack::open(&self.path, &trust())?;
+        let mut world = World::new();
+        world.instantiate(&pack)?;
+        let shapes = (0..self.pieces).map(|index| pack.shape(&piece_name(index))).collect::<Result<_, _>>()?;
+        Ok(Box::new(Live { world, shapes, bodies: Vec::new() }))
+    }
+}
+
+impl LiveWorld for Live {
+    fn settle(&mut self) {
+        let mut bodies: Vec<_> = self.world.bodies().collect();
+        bodies.sort_by_key(|body| body.name());
+        self.bodies = bodies.into_iter().map(Body::id).collect();
+    }
+
+    fn swap_shapes(&mut self, swaps: &[[u32; 2]]) -> Result<()> {
+        for &[placement, piece] in swaps {
+            let mut candidate = self.world.candidate(self.bodies[placement as usize])?;
+            candidate.set_shape(self.shapes[piece as usize].clone());
+            self.world.commit(candidate)?;
+        }
+        Ok(())
+    }
+}
+
+impl Scene for Live {
+    fn answer(&self, batch: &Batch, answers: &mut [f32]) {
+        let (world, all) = (&self.world, &Filter::new());
+        let distance = |hit: hullpack::BodyHit| std::hint::black_box(hit).distance;
+        match batch.question {
+            Question::ClosestHit => answer_each(batch, answers, |query| world.cast_ray(&ray(query), all).map(distance)),
+            Question::Sweep => answer_each(batch, answers, |query| world.sweep(&sweep(query), all).map(distance)),
+            Question::AnyHit | Question::Overlap => unreachable!("worlds are not asked that"),
+        }
+    }
+}

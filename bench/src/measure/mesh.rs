@@ -1,0 +1,135 @@
+//! The measures of one level as one mesh: cooking it, storing it, loading it and querying it.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use hullpack_cooker::TriangleMesh;
+
+use super::{BUDGET, Entrant, Measure, OURS, Run, queries};
+use crate::child::Task;
+#[cfg(feature = "embree")]
+use crate::engine::embree::Embree;
+#[cfg(feature = "jolt")]
+use crate::engine::jolt::Jolt;
+use crate::engine::ours::Ours;
+use crate::engine::parry::{self, Parry};
+use crate::engine::{MeshEngine, Peer, Scene};
+use crate::race::Clock;
+use crate::report::Unit;
+use crate::workload::queries::{Batch, Floors, Question};
+
+/// Who takes part in a measure. Each peer has the settings that suit that measure best.
+fn engines(run: &Run<'_>) -> Vec<Entrant<&'static dyn MeshEngine>> {
+    let mut engines: Vec<Entrant<&dyn MeshEngine>> = vec![(OURS, &Ours)];
+    #[cfg(feature = "jolt")]
+    if run.options.compares_with(Peer::Jolt) {
+        let settings: &[Entrant<Jolt>] = match run.measure {
+            Measure::Cook => &[("jolt", Jolt::QUICKEST_COOK), ("jolt_default", Jolt::DEFAULT)],
+            Measure::Bytes => &[("jolt", Jolt::DEFAULT), ("jolt_user_data", Jolt::WITH_SOURCE_INDICES)],
+            Measure::Load => &[("jolt", Jolt::DEFAULT)],
+            _ => &[("jolt", Jolt::QUICKEST_QUERIES), ("jolt_default", Jolt::DEFAULT)],
+        };
+        engines.extend(settings.iter().map(|(name, jolt)| (*name, jolt as &dyn MeshEngine)));
+    }
+    if run.options.compares_with(Peer::Parry) {
+        engines.push(("parry", &Parry));
+    }
+    #[cfg(feature = "embree")]
+    if run.options.compares_with(Peer::Embree)
+        && matches!(run.measure, Measure::RayLong | Measure::RayProbe | Measure::RayAny)
+    {
+        engines.push(("embree", &Embree));
+    }
+    engines
+}
+
+pub(super) struct MeshBench<'a> {
+    name: &'a str,
+    mesh: TriangleMesh,
+    /// Built for the first measure of queries that needs them, and kept for the others.
+    scenes: Vec<Entrant<Box<dyn Scene>>>,
+}
+
+impl<'a> MeshBench<'a> {
+    pub(super) fn new(name: &'a str, mesh: TriangleMesh) -> Self {
+        Self { name, mesh, scenes: Vec::new() }
+    }
+
+    pub(super) fn measure(&mut self, run: &Run<'_>) -> Result<()> {
+        let floors = || Floors::of(&self.mesh);
+        let sweeps = |length| floors()?.sweeps(length, parry::clearance_in(&self.mesh)?);
+        match run.measure {
+            Measure::Cook => self.cook(run),
+            Measure::Bytes => self.bytes(run),
+            Measure::Load => self.load(run),
+            Measure::PrivateMemory => self.private_memory(run),
+            Measure::RayLong => self.query(run, &floors()?.long_rays(Question::ClosestHit)),
+            Measure::RayProbe => self.query(run, &floors()?.probes()),
+            Measure::RayAny => self.query(run, &floors()?.long_rays(Question::AnyHit)),
+            Measure::SweepShort => self.query(run, &sweeps(1.0)?),
+            Measure::SweepLong => self.query(run, &sweeps(20.0)?),
+            Measure::Overlap => self.query(run, &floors()?.overlaps()),
+            other => unreachable!("{other:?} has a workload of its own"),
+        }
+    }
+
+    fn cook(&self, run: &Run<'_>) -> Result<()> {
+        let cook = |engine: &mut &dyn MeshEngine| Ok(engine.cook(&self.mesh, run.clock())?.0 * 1e3);
+        run.compare(self.name, Unit::MILLISECONDS, &mut engines(run), cook)
+    }
+
+    fn bytes(&self, run: &Run<'_>) -> Result<()> {
+        let mut files = self.save(run, engines(run))?;
+        run.compare(self.name, Unit::BYTES_A_TRIANGLE, &mut files, |(_, path)| {
+            Ok(fs::metadata(path)?.len() as f64 / self.mesh.triangles.len() as f64)
+        })
+    }
+
+    fn load(&self, run: &Run<'_>) -> Result<()> {
+        let mut first_ray = Floors::of(&self.mesh)?.probes();
+        first_ray.queries.truncate(1);
+        run.compare(self.name, Unit::MILLISECONDS, &mut self.save(run, engines(run))?, |(engine, path)| {
+            let load = || engine.load(path).inspect(|scene| scene.answer(&first_ray, &mut [0.0]));
+            Ok(Clock::Wall.seconds(load)? * 1e3)
+        })
+    }
+
+    fn private_memory(&self, run: &Run<'_>) -> Result<()> {
+        /// A smaller pack would measure the size of a page and of a thread's stack.
+        const SMALLEST_PACK: f64 = 4e6;
+        let (_, (_, path)) = self.save(run, vec![(OURS, &Ours)])?.remove(0);
+        let size = fs::metadata(&path)?.len() as f64;
+        if size < SMALLEST_PACK {
+            return Ok(());
+        }
+        let share = 100.0 * Task::Open(path).run_in_child()? / size;
+        run.report(self.name, Unit::LowerIsBetter("% of pack"), share, (BUDGET, 2.0))
+    }
+
+    fn query(&mut self, run: &Run<'_>, batch: &Batch) -> Result<()> {
+        let engines = engines(run);
+        for &(name, engine) in &engines {
+            if !self.scenes.iter().any(|(built, _)| *built == name) {
+                let scene = engine.cook(&self.mesh, Clock::Wall)?.1.into_scene(&run.folder.join(name))?;
+                self.scenes.push((name, scene));
+            }
+        }
+        let wanted = self.scenes.iter().filter(|(built, _)| engines.iter().any(|(name, _)| name == built));
+        let mut scenes: Vec<_> = wanted.map(|(name, scene)| (*name, scene.as_ref())).collect();
+        queries::compare(run, self.name, batch, &mut scenes)
+    }
+
+    /// Has each engine cook the mesh into a file.
+    fn save<'e>(&self, run: &Run<'_>, engines: Vec<Entrant<&'e dyn MeshEngine>>) -> Result<Vec<Entrant<Saved<'e>>>> {
+        let save = |(name, engine): Entrant<&'e dyn MeshEngine>| {
+            let path = run.folder.join(name);
+            engine.cook(&self.mesh, Clock::Wall)?.1.save(&path)?;
+            Ok((name, (engine, path)))
+        };
+        engines.into_iter().map(save).collect()
+    }
+}
+
+/// A file, and the engine that can load it.
+type Saved<'e> = (&'e dyn MeshEngine, PathBuf);
