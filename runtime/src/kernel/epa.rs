@@ -44,6 +44,13 @@ pub(super) fn penetration(support: &impl Fn(DVec3) -> Vertex, mut simplex: Simpl
             break;
         }
     }
+    // Where a curved side has used up the polytope, a face that was never the nearest may still have the best way out.
+    for face in faces.iter().filter(|face| face.distance < -gap.distance - 10.0 * PRECISION).collect::<ArrayVec<_, MAX_FACES>>() {
+        let depth = support(face.normal).at.dot(face.normal);
+        if -depth > gap.distance {
+            (gap.distance, gap.normal) = (-depth, face.normal);
+        }
+    }
     // A flat side of the difference is split into several faces, and only one of them holds the way out.
     let exit = gap.normal * -gap.distance;
     let around_exit = |index: u8| Vertex { at: vertices[usize::from(index)].at - exit, ..vertices[usize::from(index)] };

@@ -8,7 +8,7 @@ use hullpack_schema::{Primitive, Transform};
 use crate::kernel::obstacle::Obstacle;
 use crate::kernel::solid::{BuiltIn, Convex, Solid};
 use crate::shape::{Compound, Form, Shape};
-use crate::tree::Region;
+use crate::tree::{FAR, Moving, Region};
 
 /// A plane and the empty shape hit nothing.
 impl Convex for Primitive {
@@ -77,8 +77,11 @@ impl fmt::Debug for Posed<'_> {
 /// The region that a solid with a margin passes through. Searches pad it by more than it is rounded here.
 #[inline]
 pub(super) fn region_of(solid: &Solid<'_>, margin: f64, direction: DVec3) -> Region {
-    const FAR: f64 = 1e15;
     let narrow = |vector: DVec3| Vec3A::from(vector.as_vec3());
-    let half_extents = narrow((solid.extent + margin).min(DVec3::splat(FAR)));
-    Region::Swept { center: narrow(solid.center), half_extents, direction: narrow(direction) }
+    Region::Swept(Moving {
+        center: narrow(solid.center),
+        core: narrow(solid.extent - solid.radius).min(FAR),
+        radius: ((solid.radius + margin) as f32).min(FAR.x),
+        direction: narrow(direction),
+    })
 }

@@ -6,7 +6,7 @@ use hullpack_schema::{SubShapeId, SubShapePath};
 use super::{Hit, ray_triangles};
 use crate::kernel::ray::{cast_hull, cast_primitive};
 use crate::shape::{Compound, Form, Frame, Shape};
-use crate::tree::{Region, STOP};
+use crate::tree::{Moving, Region, STOP};
 
 /// A ray. One whose origin is not finite, whose direction is zero or not finite, or whose range is negative or NaN,
 /// hits nothing.
@@ -104,7 +104,7 @@ pub(crate) type Sink<'a> = dyn FnMut(Crossing) -> f32 + 'a;
 impl Line {
     #[inline]
     pub(crate) fn region(&self) -> Region {
-        Region::Swept { center: self.origin, half_extents: Vec3A::ZERO, direction: self.direction }
+        Region::Swept(Moving::point(self.origin, self.direction))
     }
 
     /// Casts at a shape that stands in `frame`.

@@ -9,8 +9,8 @@ use hullpack_schema::SubShapePath;
 
 use super::ray::{Crossing, Line, Sink};
 use crate::shape::{Triangle, Triangles};
-use crate::tree::walk::{WideTree, take_lowest, walk};
-use crate::tree::{Corners, Swept};
+use crate::tree::walk::{WideTree, walk};
+use crate::tree::{Corners, Moving, Swept};
 
 /// Below this cosine between ray and normal, a triangle's plane no longer says where the ray meets the triangle.
 const GRAZING: f64 = 1e-3;
@@ -23,12 +23,14 @@ pub(super) fn cast(
     sink: &mut Sink<'_>,
 ) -> f32 {
     dispatch!(crate::simd::level(), simd => {
-        let probe = Swept::new(line.origin, Vec3A::ZERO, line.direction, triangles.tree().reach());
+        let probe = Swept::new(Moving::point(line.origin, line.direction), triangles.tree().units());
         let shear = Shear::new(line);
-        walk(simd, triangles.tree(), &probe, limit, #[inline(always)] |link, leaf, mut limit| {
+        walk(simd, &triangles.tree(), &probe, limit, #[inline(always)] |link, leaf, mut limit| {
             let mut candidates = shear.candidates(&triangles.gather(simd, link, leaf));
             while candidates != 0 && limit >= 0.0 {
-                if let Some(triangle) = triangles.triangle(link, leaf, take_lowest(&mut candidates))
+                let lane = candidates.trailing_zeros() as usize % 8;
+                candidates &= candidates - 1;
+                if let Some(triangle) = triangles.triangle(link, leaf, lane)
                     && let Some((distance, normal, back_face)) = shear.confirm(line, &triangle, limit)
                 {
                     let sub_shape = path.push(triangle.index, triangles.source_count()).id();
@@ -53,7 +55,7 @@ impl Shear {
         let (origin, direction) = (line.origin.to_array(), line.direction.to_array());
         let lengths = line.direction.abs();
         let longest = lengths.cmpge(Vec3A::splat(lengths.max_element())).bitmask() | 0b100;
-        let axes @ [x, y, z] = [[1, 2, 0], [2, 0, 1], [0, 1, 2]][longest.trailing_zeros() as usize];
+        let axes @ [x, y, z] = [1, 2, 0].map(|step| (longest.trailing_zeros() as usize + step) % 3);
         let slopes = [direction[x] / direction[z], direction[y] / direction[z]];
         Self { axes, origin: [origin[x], origin[y], origin[z]], slopes }
     }

@@ -39,6 +39,13 @@ impl Frame {
         self.inverse.abs() * half_extents
     }
 
+    /// The half axes of the local ellipsoid that an outer ball of radius 1 is.
+    #[inline]
+    pub(crate) fn unit_ball_to_local(&self) -> Vec3A {
+        let Mat3A { x_axis: x, y_axis: y, z_axis: z } = self.inverse;
+        (x * x + y * y + z * z).map(f32::sqrt)
+    }
+
     /// A bound, in outer lengths, on the rounding of [`point_to_local`](Self::point_to_local).
     #[inline]
     pub(crate) fn rounding_at(&self, point: Vec3A) -> f32 {

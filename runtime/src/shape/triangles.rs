@@ -4,11 +4,12 @@ use fearless_simd::{Simd, f32x4, f32x8, prelude::*};
 use glam::Vec3;
 use hullpack_schema::format::f32_le;
 use hullpack_schema::format::payload::height_field::{HeightField, Lattice};
-use hullpack_schema::format::payload::mesh::{LEAF_QUADS, Mesh};
+use hullpack_schema::format::payload::mesh::{LEAF_QUADS, Leaf, Mesh};
 use hullpack_schema::format::payload::tree::{Link, Tree};
 
-use crate::tree::walk::{nearest_first, walk, with_probe};
-use crate::tree::{Corners, Probe, Region};
+use crate::simd::{load_little_endian, prefetch, transpose};
+use crate::tree::walk::{WideTree, walk, with_probe};
+use crate::tree::{Corners, Lanes, Probe, Region, Units};
 
 /// A triangle of a mesh or height field, in that shape's own coordinates.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,7 +25,7 @@ pub struct Triangle {
 }
 
 pub(crate) trait Triangles {
-    fn tree(&self) -> &Tree<'_>;
+    fn tree(&self) -> impl WideTree<Children = Link>;
     /// Every triangle's index is below this.
     fn source_count(&self) -> usize;
     /// The eight triangles of a leaf. Lanes without one hold NaN or a triangle whose first two corners coincide.
@@ -33,16 +34,15 @@ pub(crate) trait Triangles {
 
     /// Calls `visit(triangle, limit)` for the triangles that may be in a region, roughly nearest first.
     fn search(&self, region: &Region, limit: f32, visit: &mut dyn FnMut(&Triangle, f32) -> f32) -> f32 {
-        with_probe!(region, self.tree(), |simd, probe| walk(
+        with_probe!(region, &self.tree(), |simd, probe| walk(
             simd,
-            self.tree(),
+            &self.tree(),
             probe,
             limit,
             #[inline(always)]
             |link, leaf, limit| {
                 let lanes = probe.triangles(simd, &self.gather(simd, link, leaf), limit);
-                nearest_first(
-                    lanes,
+                lanes.nearest_first(
                     limit,
                     #[inline(always)]
                     |lane, limit| self.triangle(link, leaf, lane).map_or(limit, |triangle| visit(&triangle, limit)),
@@ -62,23 +62,65 @@ fn halves<S: Simd>([a, b, c, d]: [[f32x4<S>; 3]; 4]) -> Corners<S> {
     [join(a, c), join(b, d), join(c, a)]
 }
 
-/// Four vertices by axis. Each is loaded as four floats, for which the format leaves room.
+/// The triangles of a leaf. Each vertex is loaded as four floats, for which the format leaves room.
 #[inline(always)]
-fn transposed<S: Simd>(simd: S, words: &[f32_le], vertices: &[u8]) -> [f32x4<S>; 3] {
-    let mut loaded = [f32x4::splat(simd, 0.0); 4];
-    for (loaded, &vertex) in loaded.iter_mut().zip(vertices) {
+fn gather_leaf<S: Simd>(simd: S, leaf: &Leaf, words: &[f32_le]) -> Corners<S> {
+    let (first, second) = (transposed(simd, words, leaf.first), transposed(simd, words, leaf.second));
+    let [x, y, z] = first;
+    [first, second, [x.rotate_elements_left::<4>(), y.rotate_elements_left::<4>(), z.rotate_elements_left::<4>()]]
+}
+
+#[inline(always)]
+fn transposed<S: Simd>(simd: S, words: &[f32_le], vertices: [u8; 8]) -> [f32x8<S>; 3] {
+    let mut loaded = [f32x4::splat(simd, 0.0); 8];
+    for (loaded, vertex) in loaded.iter_mut().zip(vertices) {
         let at = 3 * usize::from(vertex);
-        let four = &words[at..at + 4];
-        *loaded = f32x4::load_array(simd, [four[0].into(), four[1].into(), four[2].into(), four[3].into()]);
+        *loaded = load_little_endian(simd, &words[at..at + 4]);
     }
-    let ((xy_even, z_even), (xy_odd, z_odd)) = (loaded[0].interleave(loaded[2]), loaded[1].interleave(loaded[3]));
-    [xy_even.zip_low(xy_odd), xy_even.zip_high(xy_odd), z_even.zip_low(z_odd)]
+    let [a, b, c, d, e, f, g, h] = loaded;
+    transpose([a.combine(e), b.combine(f), c.combine(g), d.combine(h)])
+}
+
+/// The tree of a mesh, which fetches a node's triangles while their boxes are tested.
+struct Prefetching<'a>(&'a Mesh<'a>);
+
+impl WideTree for Prefetching<'_> {
+    type Children = Link;
+
+    #[inline(always)]
+    fn root(&self) -> Option<u32> {
+        self.0.tree.root()
+    }
+
+    #[inline(always)]
+    fn units(&self) -> Units {
+        self.0.tree.units()
+    }
+
+    #[inline(always)]
+    fn open<S: Simd>(&self, simd: S, node: u32, probe: &impl Probe, limit: f32) -> (Lanes<S>, Link) {
+        let (lanes, link) = self.0.tree.open(simd, node, probe, limit);
+        if link.has_leaves() {
+            prefetch::<10>(simd, self.0.cluster(link).0);
+        }
+        (lanes, link)
+    }
+
+    #[inline(always)]
+    fn are_leaves(link: Link) -> bool {
+        Tree::are_leaves(link)
+    }
+
+    #[inline(always)]
+    fn child_node(link: Link, lane: usize) -> u32 {
+        Tree::child_node(link, lane)
+    }
 }
 
 impl Triangles for Mesh<'_> {
     #[inline(always)]
-    fn tree(&self) -> &Tree<'_> {
-        &self.tree
+    fn tree(&self) -> impl WideTree<Children = Link> {
+        Prefetching(self)
     }
 
     #[inline(always)]
@@ -89,13 +131,11 @@ impl Triangles for Mesh<'_> {
     #[inline(always)]
     fn gather<S: Simd>(&self, simd: S, link: Link, leaf: usize) -> Corners<S> {
         let (leaves, words) = self.cluster(link);
-        let ((a, c), (b, d)) = (leaves[leaf].first.split_at(LEAF_QUADS), leaves[leaf].second.split_at(LEAF_QUADS));
-        halves([
-            transposed(simd, words, a),
-            transposed(simd, words, b),
-            transposed(simd, words, c),
-            transposed(simd, words, d),
-        ])
+        // No byte can index past this many words, so all but a mesh's last clusters need no bounds checks.
+        match words.first_chunk::<{ 3 * 256 + 1 }>() {
+            Some(roomy) => gather_leaf(simd, &leaves[leaf], roomy),
+            None => gather_leaf(simd, &leaves[leaf], words),
+        }
     }
 
     #[inline(always)]
@@ -114,8 +154,8 @@ impl Triangles for Mesh<'_> {
 
 impl Triangles for HeightField<'_> {
     #[inline(always)]
-    fn tree(&self) -> &Tree<'_> {
-        &self.tree
+    fn tree(&self) -> impl WideTree<Children = Link> {
+        self.tree
     }
 
     #[inline(always)]

@@ -5,29 +5,22 @@ use glam::Vec3A;
 use hullpack_schema::format::payload::tree::{GRID_CELLS, Link, Node, Tree};
 
 use super::walk::WideTree;
-use super::{Boxes, Lanes, Probe};
+use super::{Boxes, Lanes, Probe, Units};
 
-struct MappedBoxes<'a> {
-    tree: &'a Tree<'a>,
-    node: &'a Node,
-}
-
-impl<S: Simd> Boxes<S> for MappedBoxes<'_> {
+impl<S: Simd> Boxes<S> for Node {
     #[inline(always)]
     fn frame(&self, simd: S) -> (f32x4<S>, f32x4<S>) {
-        let [x, y, z, link] = self.node.words;
+        let [x, y, z, link] = self.words;
         let words = u32x4::load_array(simd, [x.to_native(), y.to_native(), z.to_native(), link.to_native()]);
-        let grid = self.tree.grid;
-        let cells: f32x4<S> = (words >> 8).bitcast::<i32x4<S>>().to_float();
-        // A step's code is the top of a float, and the cell a power of two, so adding their bits multiplies them.
-        let step = (((words & 0xff) << 20) + grid.cell.to_bits()).bitcast();
-        (cells * grid.cell + f32x4::load_array(simd, grid.origin.extend(0.0).to_array()), step)
+        // A step's code is the top of a float.
+        let step = (((words & 0xff) << 20) + 1.0_f32.to_bits()).bitcast();
+        ((words >> 8).bitcast::<i32x4<S>>().to_float(), step)
     }
 
     #[inline(always)]
     fn sides(&self, simd: S, row: usize) -> f32x8<S> {
         let mut widened = [0; 8];
-        for (wide, &narrow) in widened.iter_mut().zip(&self.node.sides[row]) {
+        for (wide, &narrow) in widened.iter_mut().zip(&self.sides[row]) {
             *wide = i32::from(narrow);
         }
         i32x8::load_array(simd, widened).to_float()
@@ -43,16 +36,15 @@ impl WideTree for Tree<'_> {
     }
 
     #[inline(always)]
-    fn reach(&self) -> f32 {
-        let low = Vec3A::from(self.grid.origin);
-        low.abs().max((low + self.grid.cell * GRID_CELLS).abs()).max_element()
+    fn units(&self) -> Units {
+        let (zero, length) = (Vec3A::from(self.grid.origin), self.grid.cell);
+        Units { zero, length, reach: zero.abs().max((zero + length * GRID_CELLS).abs()).max_element() }
     }
 
     #[inline(always)]
     fn open<S: Simd>(&self, simd: S, node: u32, probe: &impl Probe, limit: f32) -> (Lanes<S>, Link) {
         let node = &self.nodes[node as usize];
-        let (lanes, link) = (probe.boxes(simd, &MappedBoxes { tree: self, node }, limit), node.link());
-        (Lanes { mask: lanes.mask & ((1 << link.count()) - 1), ..lanes }, link)
+        (probe.boxes(simd, node, limit).below(node.link().count()), node.link())
     }
 
     #[inline(always)]

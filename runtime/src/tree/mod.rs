@@ -4,12 +4,17 @@
 //! the new limit, which prunes the rest of the search, or [`STOP`].
 
 mod dynamic;
-pub(crate) mod mapped;
+mod lanes;
+mod mapped;
 mod probe;
+mod region;
+mod sieve;
 pub(crate) mod walk;
 
 pub(crate) use dynamic::{DynamicTree, Shared};
-pub(crate) use probe::{Boxes, Corners, Lanes, Near, Probe, Region, Swept};
+pub(crate) use lanes::Lanes;
+pub(crate) use probe::{Boxes, Corners, Near, Probe, Swept, Units};
+pub(crate) use region::{FAR, Moving, Region};
 
 /// The limit that ends a search.
 pub(crate) const STOP: f32 = -1.0;

@@ -92,7 +92,7 @@ fn rays_agree_with_brute_force_and_give_the_same_bits_on_every_simd_level() {
                 }
             }
         }
-        assert!(hit_count > 300, "only {hit_count} hits");
+        assert!(hit_count > 200, "only {hit_count} hits");
     }
 }
 

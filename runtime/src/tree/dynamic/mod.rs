@@ -14,13 +14,14 @@ mod storage;
 mod tests;
 
 use fearless_simd::Simd;
+use glam::Vec3A;
 use hullpack_schema::Bounds;
 
 use self::node::{Aabb, Entry, Node};
 pub(crate) use self::storage::Shared;
 use self::storage::{List, Owned, Storage};
 use super::walk::{WideTree, walk, with_probe};
-use super::{Lanes, Probe, Region};
+use super::{Lanes, Probe, Region, Units};
 
 /// Boxes by key. Keys should be small and dense, since they index a list.
 #[derive(Clone)]
@@ -181,15 +182,14 @@ impl<'a, Store: Storage> WideTree for &'a DynamicTree<Store> {
 
     /// Each box allows for its own rounding.
     #[inline(always)]
-    fn reach(&self) -> f32 {
-        0.0
+    fn units(&self) -> Units {
+        Units { zero: Vec3A::ZERO, length: 1.0, reach: 0.0 }
     }
 
     #[inline(always)]
     fn open<S: Simd>(&self, simd: S, node: u32, probe: &impl Probe, limit: f32) -> (Lanes<S>, &'a Node) {
         let node = self.node(node);
-        let Lanes { entries, mask } = probe.boxes(simd, &node.sides, limit);
-        (Lanes { entries, mask: mask & !(u32::MAX << node.len) }, node)
+        (probe.boxes(simd, &node.sides, limit).below(node.len.into()), node)
     }
 
     #[inline(always)]

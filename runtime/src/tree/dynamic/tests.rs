@@ -4,6 +4,7 @@ use glam::{Vec3, Vec3A};
 use hullpack_schema::format::payload::tree::MAX_DEPTH;
 
 use super::*;
+use crate::tree::Moving;
 use crate::kernel::testing::Random;
 use crate::tree::{Boxes, STOP};
 
@@ -90,7 +91,7 @@ fn assert_agrees<S: Storage>(tree: &DynamicTree<S>, list: &[Option<Bounds>], ran
         assert_eq!(tree.found(&Region::near(query.min), 8.0), keys_where(&is_near));
 
         let path = Bounds::new(query.min - Vec3::X * 30.0, query.min);
-        let ray = Region::swept(cube(query.min, 0.0), Vec3::NEG_X);
+        let ray = Region::Swept(Moving::point(query.min.into(), Vec3A::NEG_X));
         assert_eq!(tree.found(&ray, 30.0), keys_where(&|bounds| bounds.intersects(&path)));
     }
 }
@@ -214,7 +215,7 @@ fn nodes_per_ray<S: Storage>(tree: &DynamicTree<S>) -> f64 {
     for _ in 0..1000 {
         let center = random.point(1.0).as_vec3a() * Vec3A::new(500.0, 8.0, 500.0);
         let direction = (random.direction().as_vec3a() * Vec3A::new(1.0, 0.02, 1.0)).normalize();
-        let region = Region::Swept { center, half_extents: Vec3A::ZERO, direction };
+        let region = Region::Swept(Moving::point(center, direction));
         with_probe!(&region, &tree, |simd, probe| walk(
             simd,
             &tree,
