@@ -6,6 +6,8 @@ mod query;
 mod shape;
 mod simd;
 mod tree;
+#[cfg(feature = "watch")]
+mod watch;
 mod world;
 
 pub use glam;
@@ -18,4 +20,6 @@ pub use hullpack_schema::{
 pub use pack::{Pack, PackError, PackErrorKind, Placement, Registry, Trust};
 pub use query::*;
 pub use shape::*;
+#[cfg(feature = "watch")]
+pub use watch::PackWatcher;
 pub use world::*;

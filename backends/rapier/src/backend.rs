@@ -18,9 +18,6 @@ use crate::events::{Event, Log};
 use crate::handles::{Handles, Table};
 use crate::{Dispatcher, Materials, ScaledShape, mass};
 
-/// The masses, in kg, whose inverses Rapier can tell from zero and infinity.
-const MASSES: std::ops::RangeInclusive<f32> = 1e-18..=1e18;
-
 /// The backend that simulates a [`World`](hullpack::World) with Rapier.
 ///
 /// Forces, joints, gravity and solver settings are Rapier's own, reached through [`physics_mut`](Self::physics_mut).
@@ -147,10 +144,6 @@ fn velocity_of(body: &RigidBody) -> Velocity {
 
 fn new_collider(spec: &BodySpec<'_>) -> Result<Collider, BackendError> {
     let state = spec.state;
-    if state.motion == Motion::Dynamic && !MASSES.contains(&state.total_mass()) {
-        let mass = state.total_mass();
-        return Err(BackendError::new(format!("Rapier cannot move {mass:e} kg; give the body from 1e-18 to 1e18 kg")));
-    }
     let shape =
         ScaledShape::new(state.shape.clone(), state.scale).map_err(|error| BackendError::new(error.to_string()))?;
     let [layer, accepts] = [state.layer.into(), spec.accepts].map(|mask| Group::from_bits_retain(mask.to_bits()));
@@ -165,6 +158,9 @@ fn new_collider(spec: &BodySpec<'_>) -> Result<Collider, BackendError> {
     // A kinematic body needs its centre of mass, to turn about.
     let is_static = state.motion == Motion::Static;
     let mass = if is_static { MassProperties::default() } else { mass::to_parry(&state.mass_properties()) };
+    if state.motion == Motion::Dynamic {
+        mass::check(&mass)?;
+    }
     Ok(collider.mass_properties(mass).build())
 }
 

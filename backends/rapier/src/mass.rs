@@ -1,8 +1,30 @@
 //! Our mass properties as parry's.
 
+use std::ops::RangeInclusive;
+
 use hullpack::MassProperties;
+use hullpack::backend::BackendError;
 use hullpack::glam::{DMat3, DQuat, DVec3, Vec3};
 use rapier3d::parry::mass_properties::MassProperties as ParryMass;
+
+/// The masses, in kg, whose inverses Rapier can tell from zero and infinity.
+const MASSES: RangeInclusive<f32> = 1e-18..=1e18;
+/// The moments of inertia, in kg·m², for which its contacts stay finite.
+const MOMENTS: RangeInclusive<f32> = 1e-24..=1e30;
+
+/// Refuses what Rapier would freeze, or turn into NaN.
+pub(crate) fn check(properties: &ParryMass) -> Result<(), BackendError> {
+    let (mass, moments) = (properties.mass(), properties.principal_inertia().to_array());
+    if !MASSES.contains(&mass) {
+        return Err(BackendError::new(format!(
+            "Rapier cannot move {mass:.0e} kg; give the body from 1e-18 to 1e18 kg"
+        )));
+    }
+    moments.into_iter().find(|moment| !MOMENTS.contains(moment)).map_or(Ok(()), |moment| {
+        let remedy = "give the body a more ordinary size or mass";
+        Err(BackendError::new(format!("Rapier cannot turn an inertia of {moment:.0e} kg·m²; {remedy}")))
+    })
+}
 
 pub(crate) fn to_parry(ours: &MassProperties) -> ParryMass {
     let center = ours.center().as_vec3();

@@ -72,7 +72,8 @@ impl ScaledShape {
         Self { material, ..self }
     }
 
-    /// Treats every edge of every triangle as real, so that bodies bump on flat floors. It shows what edge data does.
+    /// Treats every edge of every triangle as real, so that bodies bump on flat floors. Only for tests, as their control.
+    #[doc(hidden)]
     #[must_use]
     pub fn without_edge_data(self) -> Self {
         Self { has_edge_data: false, ..self }

@@ -4,6 +4,7 @@
 //! nothing, and never panic.
 
 mod advance;
+pub(crate) mod between;
 mod box_triangle;
 mod capsule_triangle;
 pub(crate) mod contacts;

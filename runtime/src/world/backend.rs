@@ -7,6 +7,8 @@ use glam::Vec3;
 
 pub use super::observation::{Mismatch, Observation, ObservedDynamics, ObservedGeometry, ObservedShape};
 use super::{BodyId, BodyState, LayerMask, Pose, Velocity};
+#[doc(hidden)]
+pub use crate::kernel::between::gap_between;
 
 /// A body as a backend should hold it. Everything in it has been validated.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +30,7 @@ pub struct BodySpec<'a> {
 
 /// The parts of a compound that a change touches, or that an observation should cover.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Scope<'a> {
     /// The whole shape.
     Everything,

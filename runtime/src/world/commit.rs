@@ -6,7 +6,7 @@ use hullpack_schema::Motion;
 use super::backend::{Backend, BodySpec, Mismatch, Observation, Scope};
 use super::layers::Layers;
 use super::{Batch, Body, BodyId, Candidate, Change, LayerMask, NewBody, Velocity, World, WorldError};
-use crate::ShapeError;
+use crate::{Shape, ShapeError};
 
 /// How a commit reached the backend.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -227,7 +227,16 @@ impl<B: Backend> World<B> {
                 current: old.generation,
             });
         }
-        let state = candidate.state.clone();
+        let mut state = candidate.state.clone();
+        // By content and never by address, so that a reload or a restored snapshot changes no generation.
+        let is_reshaped = match &candidate.edited_parts {
+            Some(edited) => !edited.is_empty(),
+            None => !is_equal(&state.shape, &old.state.shape),
+        };
+        if candidate.edited_parts.as_ref().is_some_and(Vec::is_empty) {
+            // A reload may have moved it to a newer pack since the candidate was taken.
+            state.shape = old.state.shape.clone();
+        }
         let mut new = Body {
             id: old.id,
             name: old.name.clone(),
@@ -235,7 +244,7 @@ impl<B: Backend> World<B> {
             pose: candidate.pose.unwrap_or(old.pose),
             velocity: if state.motion == Motion::Static { Velocity::ZERO } else { old.velocity },
             generation: old.generation + 1,
-            geometry_generation: old.geometry_generation + u64::from(!state.shape.is_same(&old.state.shape)),
+            geometry_generation: old.geometry_generation + u64::from(is_reshaped),
             is_disabled: false,
             state,
         };
@@ -304,6 +313,11 @@ impl<B: Backend> World<B> {
             self.bodies.remove(id);
         }
     }
+}
+
+/// Hashing is the last resort, since it visits every part of a compound.
+fn is_equal(a: &Shape, b: &Shape) -> bool {
+    a.is_same(b) || a.bounds() == b.bounds() && a.id() == b.id()
 }
 
 fn sorted_ids(changes: &[Candidate], removals: &[BodyId]) -> Vec<BodyId> {

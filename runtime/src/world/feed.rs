@@ -6,7 +6,7 @@ use super::{Body, World};
 /// One body's share of a published commit.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Published {
+pub struct FeedEntry {
     /// Rises with each commit. Entries with the same number were one batch, and a replica should apply them as one.
     pub batch: u64,
     /// What happened.
@@ -33,7 +33,7 @@ pub enum Change {
 
 #[derive(Default)]
 pub(super) struct Feed {
-    entries: Option<Vec<Published>>,
+    entries: Option<Vec<FeedEntry>>,
     batch: u64,
 }
 
@@ -44,7 +44,7 @@ impl Feed {
 
     pub(super) fn record(&mut self, body: &Body, change: impl FnOnce() -> Change) {
         if let Some(entries) = &mut self.entries {
-            entries.push(Published { batch: self.batch, change: change(), body: body.clone() });
+            entries.push(FeedEntry { batch: self.batch, change: change(), body: body.clone() });
         }
     }
 }
@@ -58,7 +58,7 @@ impl<B: Backend> World<B> {
     }
 
     /// Takes the commits that were published since the last call, in order. Failed ones never appear.
-    pub fn drain_feed(&mut self) -> impl Iterator<Item = Published> {
+    pub fn drain_feed(&mut self) -> impl Iterator<Item = FeedEntry> {
         self.feed.entries.iter_mut().flat_map(|entries| entries.drain(..))
     }
 }

@@ -67,6 +67,14 @@ impl<Other: Into<Self>> std::ops::BitOr<Other> for LayerMask {
     }
 }
 
+impl<Other: Into<Self>> std::ops::BitAnd<Other> for LayerMask {
+    type Output = Self;
+
+    fn bitand(self, other: Other) -> Self {
+        Self(self.0 & other.into().0)
+    }
+}
+
 impl std::ops::Not for LayerMask {
     type Output = Self;
 

@@ -3,6 +3,7 @@
 pub mod backend;
 mod body;
 mod candidate;
+mod catalog;
 mod commit;
 mod error;
 mod feed;
@@ -28,14 +29,14 @@ pub use body::{Body, BodyId, NewBody};
 pub use candidate::{Batch, Candidate};
 pub use commit::{Applied, BatchReport, Commit, Drift};
 pub use error::WorldError;
-pub use feed::{Change, Published};
+pub use feed::{Change, FeedEntry};
 pub use filter::Filter;
 pub use layers::{LayerId, LayerMask};
 pub use level::LevelId;
 pub use motion::{Pose, Velocity};
 pub use query::BodyHit;
 pub use queue::CommitQueue;
-pub use reload::Reloaded;
+pub use reload::ReloadReport;
 pub use state::BodyState;
 
 use crate::Registry;

@@ -3,18 +3,19 @@
 use std::collections::HashMap;
 
 use super::backend::Backend;
+use super::catalog::{Catalog, PerShape};
 use super::level::Level;
 use super::{Batch, Body, BodyId, BodyState, Candidate, Commit, LevelId, NewBody, World, WorldError};
-use crate::{Digest, Pack, Part, Shape};
+use crate::Pack;
 
 /// What a reload did.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Reloaded {
-    /// The bodies that are new in the pack.
-    pub added: Vec<BodyId>,
-    /// The bodies that it changes.
-    pub changed: Vec<Commit>,
+pub struct ReloadReport {
+    /// For each body that the new pack changes.
+    pub commits: Vec<Commit>,
+    /// The bodies that are new in it.
+    pub spawned: Vec<BodyId>,
     /// The bodies that it no longer has.
     pub removed: Vec<BodyId>,
 }
@@ -26,8 +27,9 @@ impl<B: Backend> World<B> {
     /// left alone keeps its id, its generations and all that the game has done to it, its removal included. Afterwards
     /// every shape with an equal in the new pack reads from the new pack, so that the old one can be unmapped.
     ///
-    /// Call [`Pack::verify`] on another thread first, and this one hashes no geometry.
-    pub fn reload(&mut self, id: LevelId, pack: &Pack) -> Result<Reloaded, WorldError> {
+    /// Call [`Pack::verify`] on another thread first, and this one hashes no geometry. With the `watch` feature,
+    /// `PackWatcher` does that for each new version of a file.
+    pub fn reload(&mut self, id: LevelId, pack: &Pack) -> Result<ReloadReport, WorldError> {
         let level = self.level(id)?;
         // Acquired before it joins the registry, which would hand it the old pack's artifacts.
         let (shapes, placements) = (pack.shapes()?, pack.placements()?);
@@ -62,18 +64,15 @@ impl<B: Backend> World<B> {
         let bodies = matched.into_iter().filter_map(|body| body.or_else(|| spawned.next())).collect();
         self.levels.insert(id, Level { pack: pack.clone(), offset, bodies });
         self.registry.share(pack);
-        self.rebind(&shapes);
-        Ok(Reloaded { added: report.spawned, changed: report.commits, removed })
+        self.rebind(&Catalog::new(shapes));
+        Ok(ReloadReport { commits: report.commits, spawned: report.spawned, removed })
     }
 
-    /// Points every body at the equals of its shape, or of its parts, among `newest`.
-    fn rebind(&mut self, newest: &[Shape]) {
-        let mut equals = Equals::default();
-        for shape in newest {
-            equals.by_id.entry(shape.id()).or_default().push(shape);
-        }
+    /// Points every body at the equals of its shape, or of its parts, in a catalog.
+    fn rebind(&mut self, newest: &Catalog) {
+        let mut known = PerShape::new();
         let stale: Vec<_> =
-            self.bodies().filter_map(|body| Some((body.id, equals.of_body(&body.state.shape)?))).collect();
+            self.bodies().filter_map(|body| Some((body.id, newest.equal(&body.state.shape, &mut known)?))).collect();
         for (id, shape) in stale {
             let Ok(body) = self.bodies.get_mut(id) else { continue };
             body.state.shape = shape;
@@ -103,35 +102,4 @@ fn edited(body: &Body, before: &NewBody, after: NewBody) -> Option<Candidate> {
     }
     let pose = (after.pose != before.pose).then_some(after.pose);
     (differs || pose.is_some()).then(|| Candidate { state, pose, edited_parts: None, ..Candidate::of(body) })
-}
-
-#[derive(Default)]
-struct Equals<'a> {
-    by_id: HashMap<Digest, Vec<&'a Shape>>,
-}
-
-impl Equals<'_> {
-    /// Another shape with the same content, and if possible the same name.
-    fn of(&self, shape: &Shape) -> Option<Shape> {
-        let equals = self.by_id.get(&shape.id())?;
-        let equal = equals.iter().take(8).find(|equal| equal.name() == shape.name()).unwrap_or(&equals[0]);
-        (!equal.is_same(shape)).then(|| Shape::clone(equal))
-    }
-
-    /// As `of`; and for a compound that was made at run time, the same compound of equal parts.
-    fn of_body(&self, shape: &Shape) -> Option<Shape> {
-        if self.by_id.contains_key(&shape.id()) || shape.artifact().is_some() {
-            return self.of(shape);
-        }
-        let replace = |compound: Option<Shape>, (index, part): (usize, &Part)| {
-            let Some(equal) = self.of(part.shape()) else { return compound };
-            compound
-                .as_ref()
-                .unwrap_or(shape)
-                .with_part_replaced(index, part.clone().with_shape(equal))
-                .ok()
-                .or(compound)
-        };
-        shape.parts().enumerate().fold(None, replace)
-    }
 }

@@ -73,9 +73,6 @@ impl BodyState {
         if self.mass.is_some_and(|mass| !(mass > 0.0 && mass.is_finite())) {
             return Err(ShapeError::InvalidValue("a mass must be positive and finite"));
         }
-        if self.material.as_ref().is_some_and(|material| !material.is_valid()) {
-            return Err(ShapeError::InvalidValue("a friction or restitution is negative or not finite"));
-        }
-        Ok(())
+        self.material.as_deref().map_or(Ok(()), ShapeError::check_material)
     }
 }

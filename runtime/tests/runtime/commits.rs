@@ -24,6 +24,10 @@ fn only_a_new_shape_advances_the_geometry_generation_and_a_move_advances_nothing
     candidate.set_shape(cuboid([2.0; 3]));
     assert_eq!(world.commit(candidate).unwrap().geometry_generation, 1);
     assert!(matches!(world.resolve(&hit), Err(WorldError::StaleSubShape(_))));
+
+    let mut same_again = world.candidate(cube).unwrap();
+    same_again.set_shape(cuboid([2.0; 3]));
+    assert_eq!(world.commit(same_again).unwrap().geometry_generation, 1);
 }
 
 #[test]

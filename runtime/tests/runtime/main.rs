@@ -3,8 +3,11 @@
 mod allocation;
 mod commits;
 mod damage;
+mod engine;
 mod levels;
 mod model;
 mod packs;
 mod parts;
 mod support;
+#[cfg(feature = "watch")]
+mod watching;

@@ -29,6 +29,16 @@ pub(crate) fn floor(height: f32) -> TriangleMesh {
     TriangleMesh::new(corners.map(|[x, z]| [x, height, z]), [[0, 1, 2], [2, 3, 0]])
 }
 
+/// Floors by name, each with its own mesh at a height and its body at an X.
+pub(crate) fn floors(floors: &[(&str, f32, f64)]) -> Description {
+    let mut level = Description::new();
+    for &(name, height, x) in floors {
+        let shape = level.add_shape(ShapeDescription::new(name, floor(height)));
+        level.add_body(BodyDescription::new(name, shape, Transform::from_translation([x, 0.0, 0.0])));
+    }
+    level
+}
+
 /// The height of the world at a spot, as a ray from above finds it.
 pub(crate) fn height_at(world: &World, x: f32, z: f32) -> Option<f32> {
     world.cast_ray(&Ray::new([x, 64.0, z], Vec3::NEG_Y), ALL).map(|hit| hit.point.y)

@@ -5,7 +5,7 @@ use hullpack::glam::{DAffine3, DVec3};
 use rapier3d::math::Rotation;
 use rapier3d::parry::query::{NonlinearRigidMotion, ShapeCastHit, ShapeCastStatus};
 
-use super::convex::Convex;
+use super::convex::{Convex, Core};
 use super::leaves::{Pair, bounds_of, leaves, mapped, widen};
 use super::separation::{Separation, gap_along, separation};
 
@@ -109,11 +109,28 @@ impl Approach<'_> {
             Goal::Within(target) | Goal::Closing(target) => self.advance(first, end, target, TOUCHING),
             Goal::Impact => {
                 let slack = grazing / 8.0;
-                let sunk = self.advance(first, end, distance.min(0.0) - grazing, slack)?;
+                let sunk = self.advance(first, end, distance.min(0.0) - grazing, slack);
                 // Rapier ignores an impact at the very start, so leaves that touch there are stopped once they sink.
-                if distance <= slack { Some(sunk) } else { self.advance(first, sunk.0, 0.0, slack).or(Some(sunk)) }
+                if distance <= slack {
+                    return self.center_nears([start, sunk.map_or(end, |sunk| sunk.0)], grazing).or(sunk);
+                }
+                self.advance(first, sunk?.0, 0.0, slack).or(sunk)
             }
         }
+    }
+
+    /// When the second leaf's centre has come within `clearance` of the first leaf, or half the way if that is nearer.
+    ///
+    /// A thin body that spins on a surface sinks a little in each step, and is never deeper in it than it is thick. This
+    /// is what keeps it from working its way through.
+    fn center_nears(&self, [start, end]: [f64; 2], clearance: f64) -> Option<(f64, Separation)> {
+        let [standing, moving] = self.leaves;
+        let center = Convex::new(Core::Point, 0.0, DAffine3::from_translation(moving.core_ball().0));
+        let approach = Approach { leaves: [standing, &center], motions: self.motions };
+        let first = approach.separation(start).filter(|first| first.distance > 0.0 && moving.is_solid())?;
+        let target = clearance.min(first.distance / 2.0);
+        let (time, _) = approach.advance((start, first), end, target, target / 4.0)?;
+        Some((time, self.separation(time)?))
     }
 }
 

@@ -20,7 +20,7 @@ pub(crate) enum Core<'a> {
     Discs(Ends),
     Box(DVec3),
     Hull(Arc<ShrunkHull>),
-    /// A triangle, or what cropping left of it, with its normal.
+    /// A triangle, with its normal.
     Flat(Polygon, DVec3),
     Plane(DVec3),
     /// One of parry's, with its bounding ball.
@@ -90,6 +90,11 @@ impl<'a> Convex<'a> {
 
     pub(super) fn moved(&self, by: &DAffine3) -> Self {
         Self { pose: *by * self.pose, ..self.clone() }
+    }
+
+    /// Whether it has an inside, with a centre.
+    pub(super) fn is_solid(&self) -> bool {
+        !matches!(self.core, Core::Flat(..) | Core::Plane(_))
     }
 
     fn to_local(&self, direction: DVec3) -> DVec3 {
@@ -179,35 +184,6 @@ impl<'a> Convex<'a> {
         };
         corners.iter_mut().for_each(|corner| *corner = self.pose.transform_point3(*corner));
         Face { corners, normal: normal.map(|normal| self.pose.matrix3 * normal) }
-    }
-
-    /// A large triangle or box, cut down to the part that can be nearest to something within `reach` of `center`.
-    pub(super) fn cropped(&self, (center, reach): (DVec3, f64)) -> Option<Self> {
-        if self.core_ball().1 < 8.0 * reach {
-            return None;
-        }
-        let center = self.to_local(center - self.pose.translation);
-        // The spare reaches keep the cut from being a shorter way out than the real surface.
-        let span = |distance: f64| (2.0 * distance * reach).sqrt() + 3.0 * reach;
-        match &self.core {
-            Core::Flat(corners, normal) => {
-                let nearest = polygon::nearest(corners, *normal, center);
-                let (span, (u, v)) = (span(nearest.distance(center)), normal.any_orthonormal_pair());
-                let mut corners = corners.clone();
-                for side in [u, v, -u, -v] {
-                    polygon::clip(&mut corners, nearest + side * span, side);
-                }
-                (corners.len() >= 3).then(|| Self::new(Core::Flat(corners, *normal), self.radius, self.pose))
-            }
-            &Core::Box(half_extents) => {
-                let nearest = center.clamp(-half_extents, half_extents);
-                let span = span(nearest.distance(center)) + (half_extents - nearest.abs()).min_element();
-                let (min, max) = ((nearest - span).max(-half_extents), (nearest + span).min(half_extents));
-                let pose = self.pose * DAffine3::from_translation(min.midpoint(max));
-                Some(Self::new(Core::Box((max - min) / 2.0), self.radius, pose))
-            }
-            _ => None,
-        }
     }
 }
 

@@ -8,6 +8,7 @@ use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::parry::shape::{Shape as ParryShape, Triangle, TypedShape};
 
 use super::convex::{Convex, Core};
+use super::seams::Touch;
 use super::separation::{Separation, separation};
 use crate::ScaledShape;
 
@@ -156,7 +157,11 @@ pub(crate) fn nearest_leaf(shape: &dyn ParryShape, convex: &Convex<'_>, margin: 
         let region = mapped(region, &DAffine3::IDENTITY);
         leaves(shape, &DAffine3::IDENTITY, region, &mut |leaf| {
             let limit = best.map_or(margin, |(_, best)| best.distance);
-            best = separation(&leaf.convex, convex, limit).map(|found| (leaf.id, found)).or(best);
+            let Some(found) = separation(&leaf.convex, convex, limit.max(0.0)) else { return };
+            let found = Touch::new(leaf, convex, found).and_then(|touch| touch.under_seam(convex)).unwrap_or(found);
+            if found.distance <= limit {
+                best = Some((leaf.id, found));
+            }
         });
         let needed = best.map_or(margin, |(_, best)| best.distance);
         if needed <= radius || region.contains(&all) || !region.is_finite() {

@@ -1,7 +1,7 @@
 //! Collision between two parry shapes, of which at least one is ours.
 //!
-//! Both are taken apart into convex leaves, straight from the mapping. Leaves are placed and clipped in `f64`; parry's
-//! `f32` GJK only ever sees the part of a leaf that is near the other one.
+//! Both are taken apart into convex leaves, straight from the mapping. Leaves are placed, measured and clipped in
+//! `f64`, because parry's `f32` kernels are centimetres off on large triangles.
 
 pub(crate) mod cast;
 pub(crate) mod convex;

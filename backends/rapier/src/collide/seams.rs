@@ -11,7 +11,7 @@ use super::convex::{Convex, Core};
 use super::leaves::Leaf;
 use super::patch::{Patch, SAME_NORMAL};
 use super::polygon;
-use super::separation::{Separation, tolerance};
+use super::separation::{Separation, above, tolerance};
 
 /// The cosine of the 5 degrees beyond which a convex edge is real.
 const FLAT: f64 = 0.9962;
@@ -23,6 +23,9 @@ pub(super) struct Touch {
     /// Its normal on the leaf's side.
     face: DVec3,
     found: Separation,
+    /// The edges that are nearest to the contact.
+    edges: SmallVec<[(DVec3, DVec3); 3]>,
+    /// Whether one of those is not real.
     is_seam: bool,
 }
 
@@ -31,15 +34,25 @@ impl Touch {
     pub(super) fn new(leaf: &Leaf<'_>, other: &Convex<'_>, found: Separation) -> Option<Self> {
         let (Core::Flat(corners, normal), Some(real_edges)) = (&leaf.convex.core, leaf.real_edges) else { return None };
         let ((center, reach), at) = (other.ball(), found.points[0]);
-        let distances = || polygon::edges(corners).map(|edge| polygon::nearest_on_segment(edge, at).distance(at));
-        let near = distances().fold(f64::MAX, f64::min) + tolerance(reach);
+        let distance = |edge| polygon::nearest_on_segment(edge, at).distance(at);
+        let near = polygon::edges(corners).map(distance).fold(f64::MAX, f64::min) + tolerance(reach);
+        let nearest = || polygon::edges(corners).enumerate().filter(|&(_, edge)| distance(edge) <= near);
         Some(Self {
             id: leaf.id,
             triangle: Convex::new(Core::Flat(corners.clone(), *normal), 0.0, leaf.convex.pose),
             face: *normal * normal.dot(center - corners[0]).signum(),
             found,
-            is_seam: distances().enumerate().any(|(edge, distance)| distance <= near && real_edges >> edge & 1 == 0),
+            edges: nearest().map(|(_, edge)| edge).collect(),
+            is_seam: nearest().any(|(index, _)| real_edges >> index & 1 == 0),
         })
+    }
+
+    /// How deep the leaf is under the face, if its shortest way out of this triangle only leads into the next one.
+    pub(super) fn under_seam(&self, other: &Convex<'_>) -> Option<Separation> {
+        let under = above(&self.triangle, other, self.face);
+        let corners = self.triangle.face(self.face, DVec3::ZERO).corners;
+        let is_sunk = self.is_seam && self.found.distance < 0.0;
+        (is_sunk && polygon::is_over(&corners, self.face, under.points[1])).then_some(under)
     }
 
     fn is_on_face(&self) -> bool {
@@ -76,6 +89,15 @@ pub(super) fn patches(touches: &mut [Touch], leaf: &Leaf<'_>, margin: f64, mut r
         // An edge that is met almost along the face, as a rolling ball meets the next triangle, is that face too.
         let is_level = touch.is_seam && touch.found.normal.dot(touch.face) >= SAME_NORMAL;
         let found = if is_level { Separation { normal: touch.face, ..touch.found } } else { touch.found };
-        report(Patch::new(ids, pair, &found, margin));
+        let mut patch = Patch::new(ids, pair, &found, margin);
+        if !is_level && !touch.is_on_face() {
+            // Rapier keeps four points, widest first, and so would drop an end of a ridge for the slopes beside it.
+            patch.points.retain(|&mut (point, distance)| {
+                let at = point - found.normal * distance;
+                let is_on = |&edge| polygon::nearest_on_segment(edge, at).distance(at) <= noise;
+                distance <= found.distance + noise || touch.edges.iter().any(is_on)
+            });
+        }
+        report(patch);
     }
 }

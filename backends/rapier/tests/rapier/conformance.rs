@@ -310,10 +310,15 @@ fn a_scale_near_zero_is_refused_or_real<B: Subject>() {
     world.set_scale(body, [1.0; 3]).unwrap();
     assert_tip(&mut world, 0, Some(3.0));
 
-    let speck = world.spawn(dynamic(wedge()).with_scale([1e-6; 3]).at([0.0, 1.001, 0.0])).unwrap();
-    (0..30).for_each(|_| world.step(TICK));
-    assert_near(world.body(speck).unwrap().pose().position.y, 1.0, 0.01);
-    assert_eq!(world.audit(), []);
+    for (scale, may_be_refused) in [(1e-6, true), (1e-5, true), (1e-4, false)] {
+        let spawned = world.spawn(dynamic(wedge()).with_scale([scale; 3]).at([scale * 1e3, 1.001, 0.0]));
+        (0..30).for_each(|_| world.step(TICK));
+        match spawned {
+            Ok(speck) => assert_near(world.body(speck).unwrap().pose().position.y, 1.0, 0.01),
+            Err(error) => assert!(may_be_refused && matches!(error, WorldError::Backend(_)), "{error}"),
+        }
+        assert_eq!(world.audit(), []);
+    }
 }
 
 macro_rules! on_both_backends {

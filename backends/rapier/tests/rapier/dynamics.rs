@@ -84,26 +84,20 @@ fn bodies_come_to_rest_on_round_shapes() {
         Primitive::TaperedCapsule { top_radius: 0.3, bottom_radius: 0.4, half_height: 0.2 },
     ];
     for (round, top) in rounds.into_iter().zip([0.3, 0.6, 0.5]) {
-        // Three of them make a seat, which holds a ball as well as a slab.
-        for (solid, sag) in [(ball(0.6), 0.9 - 0.56_f32.sqrt()), (cuboid([0.8, 0.1, 0.8]), 0.0)] {
+        // Three of them make a seat, which holds a ball as well as a slab. On one alone, a slab would rock for ever.
+        let hull = dynamic(wedge()).with_scale([-8.0, 1.0, 8.0]).at([0.4, 0.7, -0.1]);
+        let [ball, slab] = [ball(0.6), cuboid([0.8, 0.1, 0.8])].map(|solid| dynamic(solid).at([0.0, 0.7, 0.0]));
+        for (solid, sag) in [(ball, 0.9 - 0.56_f32.sqrt()), (slab, 0.0), (hull, 0.0)] {
             let mut world = simulation();
             for seat in [[0.5, -top, 0.0], [-0.25, -top, 0.433], [-0.25, -top, -0.433]] {
                 world.spawn(NewBody::new(primitive(round)).at(seat)).unwrap();
             }
-            let body = world.spawn(dynamic(solid).at([0.0, 0.7, 0.0])).unwrap();
+            let body = world.spawn(solid).unwrap();
             run(&mut world, 240);
             assert_near(lowest(&world, body), -sag, 3e-3);
             assert!(is_asleep(&world, body), "on {round:?}");
         }
         let mut world = simulation();
-        let nub = world.spawn(NewBody::new(primitive(round)).with_scale([5.0; 3]).at([0.0, -5.0 * top, 0.0])).unwrap();
-        let hull = world.spawn(dynamic(wedge()).with_scale([-1.0, 1.0, 1.0]).at([0.04, 0.2, -0.04])).unwrap();
-        run(&mut world, 240);
-        assert_near(position(&world, hull).y, 0.1, 5e-3);
-        assert!(is_asleep(&world, hull), "on {round:?}");
-
-        world.remove(nub).unwrap();
-        world.remove(hull).unwrap();
         world.spawn(NewBody::new(flat_mesh(8.0, 16))).unwrap();
         let body = world.spawn(dynamic(primitive(round)).with_rotation(lying).at([0.1, 0.5, 0.1])).unwrap();
         run(&mut world, 240);
@@ -199,7 +193,7 @@ fn nor_do_thin_or_round_bodies_through_any_floor() {
     let shapes = [ball(0.02), cuboid([0.4, 0.03, 0.3]), wedge(), Shape::compound(pair).unwrap()];
     for floor in [flat_mesh(1000.0, 1), flat_field(200.0, 100), cuboid([500.0, 0.001, 500.0])] {
         for shape in &shapes {
-            assert_eq!(tunnelled(floor.clone(), shape, 40, true), 0, "{shape:?} through {floor:?}");
+            assert_eq!(tunnelled(floor.clone(), shape, 400, true), 0, "{shape:?} through {floor:?}");
         }
     }
 }

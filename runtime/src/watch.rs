@@ -1,0 +1,160 @@
+//! Following a pack's file, and checking each new version off the game's thread.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant, SystemTime};
+
+use crate::{Digest, Pack, PackError, Trust};
+
+/// How often the file is looked at. For one file that costs next to nothing and, unlike notifications, it works on
+/// network drives, through links that are swapped, and when the folder itself is replaced.
+const INTERVAL: Duration = Duration::from_millis(10);
+/// How long a bad file must stay as it is to be reported. Until then it may be half copied.
+const PATIENCE: Duration = Duration::from_millis(250);
+
+/// Follows a pack's file, and opens and verifies each new version on a thread of its own, which ends when this is dropped.
+///
+/// ```no_run
+/// use hullpack::{PackWatcher, Trust, World};
+///
+/// let trust = Trust::key(std::fs::read_to_string("studio.key.pub")?.parse()?);
+/// let (pack, mut watcher) = PackWatcher::open("level.hpk", &trust)?;
+/// let mut world = World::new();
+/// let level = world.instantiate(&pack)?;
+/// drop(pack); // A handle would keep this version mapped.
+///
+/// loop {
+///     match watcher.poll().map(|pack| world.reload(level, &pack?)) {
+///         Some(Ok(report)) => println!("{} bodies changed", report.commits.len()),
+///         Some(Err(error)) => eprintln!("keeping the old level: {error}"),
+///         None => {}
+///     }
+///     world.step(1.0 / 60.0);
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct PackWatcher {
+    mailbox: Arc<Mailbox>,
+    thread: JoinHandle<()>,
+}
+
+#[derive(Debug, Default)]
+struct Mailbox {
+    news: Mutex<News>,
+    has_arrived: Condvar,
+}
+
+/// What the game has yet to take. Only the newest good pack waits, so a game that never asks keeps one mapped.
+#[derive(Debug, Default)]
+struct News {
+    pack: Option<Pack>,
+    /// Of a later version than `pack`.
+    error: Option<PackError>,
+}
+
+impl Mailbox {
+    fn news(&self) -> MutexGuard<'_, News> {
+        self.news.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl News {
+    fn take(&mut self) -> Option<Result<Pack, PackError>> {
+        self.pack.take().map(Ok).or_else(|| self.error.take().map(Err))
+    }
+}
+
+impl PackWatcher {
+    /// Maps and verifies a pack, and follows its file from that version on.
+    ///
+    /// As for [`Pack::open`], the file may only be replaced by renaming, which is what the cooker does.
+    pub fn open(path: impl AsRef<Path>, trust: &Trust) -> Result<(Pack, Self), PackError> {
+        Self::start(path.as_ref(), trust, |path, trust| Pack::open(path, trust))
+    }
+
+    /// As [`open`](Self::open), but with [`Pack::open_copy`], so that the file may be overwritten too.
+    pub fn open_copy(path: impl AsRef<Path>, trust: &Trust) -> Result<(Pack, Self), PackError> {
+        Self::start(path.as_ref(), trust, |path, trust| Pack::open_copy(path, trust))
+    }
+
+    /// The newest pack that has not been taken, fully verified; or else why the file's present version is refused.
+    ///
+    /// It never blocks. Each is given once, and a file with the id of the last good one is no news.
+    pub fn poll(&mut self) -> Option<Result<Pack, PackError>> {
+        self.mailbox.news().take()
+    }
+
+    /// As [`poll`](Self::poll), but has the file looked at now, and waits up to `timeout` for news.
+    pub fn wait(&mut self, timeout: Duration) -> Option<Result<Pack, PackError>> {
+        self.thread.thread().unpark();
+        let is_empty = |news: &mut News| news.pack.is_none() && news.error.is_none();
+        let waited = self.mailbox.has_arrived.wait_timeout_while(self.mailbox.news(), timeout, is_empty);
+        waited.unwrap_or_else(PoisonError::into_inner).0.take()
+    }
+
+    fn start(path: &Path, trust: &Trust, open: Open) -> Result<(Pack, Self), PackError> {
+        let failed = |error| PackError::new(Some(path), error);
+        // The game may change its working directory.
+        let file = File { path: std::path::absolute(path).map_err(failed)?, trust: trust.clone(), open };
+        // Stamped first, so that a version that arrives while this one is read is not missed.
+        let (stamp, pack) = (file.stamp(), file.read()?);
+        let mailbox = Arc::<Mailbox>::default();
+        let (id, recipient) = (pack.id(), Arc::downgrade(&mailbox));
+        let thread = thread::Builder::new().name("hullpack-watch".into());
+        let thread = thread.spawn(move || file.follow(stamp, id, &recipient)).map_err(failed)?;
+        Ok((pack, Self { mailbox, thread }))
+    }
+}
+
+type Open = fn(&Path, &Trust) -> Result<Pack, PackError>;
+
+/// A file's length, time and inode, one of which differs between any two versions. `None` while it is missing.
+type Stamp = Option<(u64, Option<SystemTime>, u64)>;
+
+struct File {
+    path: PathBuf,
+    trust: Trust,
+    open: Open,
+}
+
+impl File {
+    fn stamp(&self) -> Stamp {
+        let data = self.path.metadata().ok()?;
+        #[cfg(unix)]
+        let inode = std::os::unix::fs::MetadataExt::ino(&data);
+        #[cfg(not(unix))]
+        let inode = 0;
+        Some((data.len(), data.modified().ok(), inode))
+    }
+
+    fn read(&self) -> Result<Pack, PackError> {
+        let pack = (self.open)(&self.path, &self.trust)?;
+        pack.verify()?;
+        // A reload matches shapes by their ids, which they keep once they are computed.
+        pack.shapes()?.iter().for_each(|shape| _ = shape.id());
+        Ok(pack)
+    }
+
+    fn follow(&self, mut stamp: Stamp, mut id: Digest, recipient: &Weak<Mailbox>) {
+        let mut bad_since = None::<Instant>;
+        loop {
+            thread::park_timeout(INTERVAL);
+            let Some(mailbox) = recipient.upgrade() else { return };
+            let before = std::mem::replace(&mut stamp, self.stamp());
+            let is_new = stamp != before;
+            if !is_new && bad_since.is_none_or(|since| since.elapsed() < PATIENCE) {
+                continue;
+            }
+            bad_since = None;
+            match self.read() {
+                Ok(pack) if pack.id() == id => mailbox.news().error = None,
+                Ok(pack) => (id, *mailbox.news()) = (pack.id(), News { pack: Some(pack), error: None }),
+                Err(_) if is_new => bad_since = Some(Instant::now()),
+                Err(error) => mailbox.news().error = Some(error),
+            }
+            mailbox.has_arrived.notify_one();
+        }
+    }
+}
