@@ -1,5 +1,6 @@
 //! Memory-mapped collision packs: exact queries and generation-checked bodies.
 
+mod character;
 mod kernel;
 mod pack;
 mod query;
@@ -10,6 +11,7 @@ mod tree;
 mod watch;
 mod world;
 
+pub use character::{Character, CharacterContact, CharacterId, CharacterSettings, Ground, Touched};
 pub use glam;
 pub use hullpack_schema::format::FormatError;
 pub use hullpack_schema::format::payload::hull::Hull;

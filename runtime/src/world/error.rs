@@ -2,7 +2,7 @@
 
 use super::backend::{BackendError, Mismatch};
 use super::{BodyId, LevelId};
-use crate::{PackError, ShapeError};
+use crate::{CharacterId, PackError, ShapeError};
 
 /// Why a world refuses something. After any of these but [`Disabled`](Self::Disabled), the world is as it was.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -43,6 +43,15 @@ pub enum WorldError {
     /// The body has no part of this name.
     #[error("body {0:?} has no part named {1:?}")]
     UnknownPart(BodyId, String),
+    /// No character has this id.
+    #[error("there is no character {}", .0.0)]
+    UnknownCharacter(CharacterId),
+    /// A character already has this id.
+    #[error("there already is a character {}; remove it, or choose another id", .0.0)]
+    DuplicateCharacter(CharacterId),
+    /// A character's settings, position or move would break a rule.
+    #[error("character {id}: {1}", id = .0.0)]
+    InvalidCharacter(CharacterId, ShapeError),
     /// A 33rd layer was asked for.
     #[error("there is no room for the layer {0:?}: a world has at most 32")]
     TooManyLayers(String),

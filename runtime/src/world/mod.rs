@@ -40,6 +40,7 @@ pub use reload::ReloadReport;
 pub use state::BodyState;
 
 use crate::Registry;
+use crate::character::Roster;
 
 /// Bodies that share shapes, and a backend that may simulate them.
 ///
@@ -57,6 +58,7 @@ pub struct World<B: Backend = QueryOnly> {
     coasting: BTreeSet<BodyId>,
     feed: feed::Feed,
     registry: Registry,
+    pub(crate) characters: Roster,
 }
 
 impl World {
@@ -91,6 +93,7 @@ impl<B: Backend> World<B> {
             coasting: BTreeSet::new(),
             feed: Default::default(),
             registry: Registry::new(),
+            characters: Roster::default(),
         }
     }
 

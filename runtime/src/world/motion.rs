@@ -140,11 +140,14 @@ impl<B: Backend> World<B> {
         Ok(())
     }
 
-    /// Advances time, and brings the query scene up to date. A time that is not positive and finite does nothing.
+    /// Advances time, brings the query scene up to date, and carries characters with what they stand on.
+    ///
+    /// A time that is not positive and finite does nothing.
     pub fn step(&mut self, seconds: f32) {
         if !(seconds > 0.0 && seconds.is_finite()) {
             return;
         }
+        self.note_riders();
         let Self { bodies, scene, backend, coasting, .. } = self;
         let mut move_to = |body: &mut Body, pose: Pose| {
             // A body that has left the finite world stays where it last was, and shows in an audit.
@@ -164,6 +167,7 @@ impl<B: Backend> World<B> {
                 move_to(body, pose);
             }
         });
+        self.carry_riders();
     }
 
     pub(super) fn track_coasting(&mut self, id: BodyId, velocity: Velocity) {

@@ -1,6 +1,7 @@
 //! The runtime through its public API, on packs that the real cooker makes.
 
 mod allocation;
+mod characters;
 mod commits;
 mod damage;
 mod engine;

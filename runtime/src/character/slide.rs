@@ -1,0 +1,136 @@
+//! Moving as far as the surroundings allow, and along them where they do not.
+
+use arrayvec::ArrayVec;
+use glam::Vec3;
+
+use super::CharacterContact;
+use super::solver::{self, Limit};
+use super::stance::Stance;
+use super::surroundings::{Surroundings, tolerance_at};
+use crate::backend::Backend;
+
+/// The most surprises that one slide goes on from.
+const COLLISION_ITERATIONS: usize = 5;
+/// A wedge squeezes a character out by at most this many times the overlap in one move, however sharp it is.
+const MAX_SQUEEZE: f32 = 4.0;
+/// The share of the tolerance that is left uncorrected, so that rounding never moves a character at rest.
+const REST: f32 = 0.1;
+
+/// What a slide does besides following its motion.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Manner {
+    /// The share of overlaps to undo.
+    pub(super) recovery: f32,
+    /// How far to follow the known ground downward.
+    pub(super) cling: f32,
+}
+
+/// Contacts that can be gone through more than once.
+trait Contacts<'a>: Iterator<Item = &'a CharacterContact> + Clone {}
+
+impl<'a, I: Iterator<Item = &'a CharacterContact> + Clone> Contacts<'a> for I {}
+
+impl<B: Backend> Surroundings<'_, B> {
+    /// Where a motion ends, or `None` if the character stays where it is.
+    pub(super) fn slide(&mut self, start: &Stance, mut motion: Vec3, mut manner: Manner) -> Option<Stance> {
+        let (mut end, mut met) = (None, ArrayVec::<CharacterContact, COLLISION_ITERATIONS>::new());
+        while !met.is_full() {
+            let from: &Stance = end.as_ref().unwrap_or(start);
+            let (position, shift) = (from.position, self.allowed(from, &met, motion, manner));
+            if position + shift == position {
+                break;
+            }
+            let (direction, length) = shift.normalize_and_length();
+            let stop = (length > self.known_reach(position)).then(|| self.sweep(position, direction, length));
+            let Some((distance, contact)) = stop.flatten() else { return Some(self.stance_at(position + shift)) };
+
+            met.iter_mut().for_each(|earlier| earlier.gap += earlier.normal.dot(direction) * distance);
+            met.push(CharacterContact { gap: 0.0, ..contact });
+            if distance > 0.0 {
+                end = Some(self.stance_at(position + direction * distance));
+                motion *= 1.0 - distance / length;
+                manner.recovery = 0.0;
+            }
+        }
+        end
+    }
+
+    /// The stance on the walkable ground that is at most `reach` below, if there is any.
+    pub(super) fn settle(&mut self, from: &Stance, reach: f32) -> Option<Stance> {
+        if reach == 0.0 {
+            return None;
+        }
+        if let Some((drop, _)) = self.room_below(from.contacts.iter(), Vec3::ZERO)
+            && drop <= reach.min(self.known_reach(from.position))
+            && let stance = self.stance_at(from.position - self.figure.up * drop)
+            && stance.is_grounded()
+        {
+            return Some(stance);
+        }
+        self.drop(from.position, reach).filter(Stance::is_grounded)
+    }
+
+    /// The stance on whatever is at most `reach` below.
+    pub(super) fn drop(&mut self, from: Vec3, reach: f32) -> Option<Stance> {
+        let down = -self.figure.up;
+        let (distance, _) = self.sweep(from, down, reach + 2.0 * tolerance_at(from))?;
+        Some(self.stance_at(from + down * distance))
+    }
+
+    /// How far a stance's contacts can be trusted without a sweep.
+    ///
+    /// What was dropped as hidden can reach into a corner of radius `r` by `d² / 2r` over a move of `d`.
+    fn known_reach(&self, position: Vec3) -> f32 {
+        self.margin_at(position).min(self.figure.rounding / 3.0)
+    }
+
+    /// The shift that is nearest the motion among those that the contacts allow.
+    fn allowed(&self, from: &Stance, met: &[CharacterContact], motion: Vec3, manner: Manner) -> Vec3 {
+        let (contacts, rest) = (from.contacts.iter().chain(met), tolerance_at(from.position) * REST);
+        let keep_off = |contact: &CharacterContact| {
+            let undone = if contact.gap < -rest { manner.recovery } else { 0.0 };
+            Limit::new(contact.normal, -contact.gap * if contact.gap > 0.0 { 1.0 } else { undone })
+        };
+        let mut escape = Vec3::ZERO;
+        if from.depth() > rest {
+            escape = solver::nearest(escape, contacts.clone().map(keep_off)).unwrap_or_default();
+            escape = escape.clamp_length_max(MAX_SQUEEZE * from.depth());
+        }
+        let limits = contacts.clone().map(keep_off).chain(contacts.clone().filter_map(|contact| self.fence(contact)));
+        let limits = limits.map(|limit| limit.admitting(escape));
+        let shift = solver::nearest(self.landing(contacts.clone(), motion), limits).unwrap_or(escape);
+        match self.room_below(contacts, shift) {
+            Some((drop, floor)) if floor.is_walkable && drop > rest && drop <= manner.cling => {
+                shift - self.figure.up * drop
+            }
+            _ => shift,
+        }
+    }
+
+    /// An upright wall at the foot of a slope that the character must not slide up.
+    fn fence(&self, contact: &CharacterContact) -> Option<Limit> {
+        if contact.is_walkable || contact.normal.dot(self.figure.up) <= 0.0 {
+            return None;
+        }
+        let facing = self.figure.facing(contact.normal)?;
+        Some(Limit::new(facing, -contact.gap.max(0.0) / facing.dot(contact.normal)))
+    }
+
+    /// Ends a fall on walkable ground, which would otherwise turn the rest of it downhill.
+    fn landing<'a>(&self, contacts: impl Contacts<'a>, motion: Vec3) -> Vec3 {
+        let (fall, level) = (-motion.dot(self.figure.up), self.figure.level(motion));
+        match self.room_below(contacts.filter(|contact| contact.is_walkable), level) {
+            Some((room, _)) if fall > room => level - self.figure.up * room,
+            _ => motion,
+        }
+    }
+
+    /// How far the character could drop after a shift, and onto which of the contacts.
+    fn room_below<'a>(&self, contacts: impl Contacts<'a>, shift: Vec3) -> Option<(f32, &'a CharacterContact)> {
+        let below = contacts.filter_map(|contact| {
+            let rise = contact.normal.dot(self.figure.up);
+            (rise > 1e-3).then(|| ((contact.gap + contact.normal.dot(shift)).max(0.0) / rise, contact))
+        });
+        below.min_by(|a, b| a.0.total_cmp(&b.0))
+    }
+}
