@@ -8,11 +8,24 @@ use std::{fs, io};
 use hullpack_schema::{Digest, PublicKey};
 use rayon::prelude::*;
 
+use crate::import::{is_shapes_json, is_source};
 use crate::{Code, CookError, CookedPack, Cooker, Diagnostic, Published, Report};
 
-const SOURCE_ENDINGS: [&str; 3] = [".shapes.json", ".gltf", ".glb"];
-
 /// Files and folders to cook, and where their packs go.
+///
+/// ```
+/// use hullpack_cooker::{Batch, Cooker, SigningKey};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let (levels, packs) = (folder.path().join("levels"), folder.path().join("packs"));
+/// # std::fs::create_dir(&levels)?;
+/// std::fs::write(levels.join("yard.shapes.json"), r#"{"shapes": {"ball": {"sphere": {"radius": 1}}}}"#)?;
+/// for outcome in Batch::new([levels]).with_output(&packs).cook(&Cooker::new(SigningKey::generate()?)) {
+///     outcome.report.diagnostics.iter().for_each(|diagnostic| eprintln!("{diagnostic}"));
+/// }
+/// assert!(packs.join("yard.hpk").exists());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Batch {
     inputs: Vec<PathBuf>,
@@ -153,20 +166,9 @@ impl Batch {
     }
 }
 
-fn ends_with(path: &Path, ending: &str) -> bool {
-    let name = path.as_os_str().as_encoded_bytes();
-    name[name.len().saturating_sub(ending.len())..].eq_ignore_ascii_case(ending.as_bytes())
-}
-
-/// Whether a folder's search takes a file of this name.
-pub(crate) fn is_source(path: &Path) -> bool {
-    SOURCE_ENDINGS.iter().any(|ending| ends_with(path, ending))
-}
-
 /// `level.hpk` for `level.glb` and for `level.shapes.json`.
 pub(crate) fn pack_name(source: &Path) -> PathBuf {
-    if ends_with(source, SOURCE_ENDINGS[0]) { source.with_extension("") } else { source.to_owned() }
-        .with_extension("hpk")
+    if is_shapes_json(source) { source.with_extension("") } else { source.to_owned() }.with_extension("hpk")
 }
 
 /// Drops an input that is named twice, and fails one whose pack an earlier input has claimed.

@@ -10,7 +10,7 @@ use hullpack_schema::format::sections::Section;
 
 use crate::assemble::assemble;
 use crate::cook::{Kitchen, cook_shapes};
-use crate::import::{ImportOptions, import};
+use crate::import::{ImportOptions, Input, import};
 use crate::validate::{check_depth, validate};
 use crate::{Cache, Code, CookError, CookedPack, Description, Diagnostic, Report, Severity, SigningKey, Unmarked};
 
@@ -34,6 +34,16 @@ impl fmt::Debug for Listener {
 }
 
 /// Cooks files and descriptions into signed packs. It works on the current rayon pool, and threads can share one.
+///
+/// ```no_run
+/// use hullpack_cooker::{Cache, Cooker, SigningKey};
+///
+/// let cooker = Cooker::new(SigningKey::read("studio.key")?).with_cache(Cache::new("target/shapes"));
+/// let pack = cooker.cook_file("level.glb")?;
+/// pack.report().diagnostics.iter().for_each(|diagnostic| eprintln!("{diagnostic}"));
+/// pack.publish("level.hpk")?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Cooker {
     key: SigningKey,
@@ -133,7 +143,33 @@ impl Cooker {
 
     /// Cooks a `.gltf`, `.glb` or `.shapes.json` file.
     pub fn cook_file(&self, path: impl AsRef<Path>) -> Result<CookedPack, CookError> {
-        let mut imported = import(path.as_ref(), &self.import);
+        self.cook_input(Input::File(path.as_ref()))
+    }
+
+    /// Cooks the bytes of a `.glb`, or of a `.gltf` with embedded buffers.
+    ///
+    /// It reads no file but the one given to [`with_config`](Self::with_config), so it suits levels that players upload.
+    pub fn cook_gltf(&self, bytes: impl AsRef<[u8]>) -> Result<CookedPack, CookError> {
+        self.cook_input(Input::Gltf(bytes.as_ref()))
+    }
+
+    /// Cooks the text of a `.shapes.json` file. It too reads no file but a configuration that was given.
+    ///
+    /// ```
+    /// use hullpack_cooker::{Code, Cooker, SigningKey};
+    ///
+    /// let text = r#"{"shapes": {"ball": {"sphere": {"radius": 1}}}, "bodies": [{"shape": "bal"}]}"#;
+    /// let error = Cooker::new(SigningKey::generate()?).cook_shapes_json(text).unwrap_err();
+    /// let fault = &error.report().diagnostics[0];
+    /// assert_eq!((fault.code, fault.help.as_str()), (Code::UnknownShape, "Did you mean `ball`?"));
+    /// # Ok::<(), hullpack_cooker::SigningKeyError>(())
+    /// ```
+    pub fn cook_shapes_json(&self, text: &str) -> Result<CookedPack, CookError> {
+        self.cook_input(Input::ShapesJson(text))
+    }
+
+    fn cook_input(&self, input: Input) -> Result<CookedPack, CookError> {
+        let mut imported = import(input, &self.import);
         let key = self.key.public_key();
         if let Some(signer) = imported.signer.filter(|&signer| self.obeys_signer && signer != key) {
             imported.diagnostics.push(Diagnostic::error(
@@ -145,7 +181,7 @@ impl Cooker {
         let report = Report {
             diagnostics: imported.diagnostics,
             dependencies: imported.dependencies,
-            ..Report::of(path.as_ref())
+            ..input.path().map(Report::of).unwrap_or_default()
         };
         self.run(imported.description, report)
     }

@@ -27,7 +27,7 @@ impl fmt::Display for Severity {
 
 macro_rules! codes {
     ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
-        /// What a [`Diagnostic`] is about. The names are stable, and `docs/diagnostics.md` explains each.
+        /// What a [`Diagnostic`] is about. The names are stable, and the manual's page on diagnostics explains each.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         #[non_exhaustive]
         pub enum Code { $($(#[$doc])* #[serde(rename = $name)] $variant,)* }
@@ -188,8 +188,11 @@ impl Diagnostic {
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}[{}]: {}", self.severity, self.code, Printable(&self.message))?;
-        let position = self.position.map(|(line, column)| format!(":{line}:{column}")).unwrap_or_default();
-        let file = self.file.as_ref().map(|file| format!("{}{position}", file.display()));
+        let file = match (&self.file, self.position) {
+            (Some(file), Some((line, column))) => Some(format!("{}:{line}:{column}", file.display())),
+            (Some(file), None) => Some(file.display().to_string()),
+            (None, position) => position.map(|(line, column)| format!("line {line}, column {column}")),
+        };
         let place: Vec<_> = file.into_iter().chain(self.node.as_ref().map(|node| format!("`{node}`"))).collect();
         if !place.is_empty() {
             write!(f, "\n    in: {}", Printable(place.join(", ")))?;

@@ -14,6 +14,17 @@
 //! let bytes: Vec<u8> = pack.to_bytes(); // or `pack.publish("level.hpk")?`
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | Cook a file, or its bytes | [`Cooker::cook_file`], [`Cooker::cook_gltf`], [`Cooker::cook_shapes_json`] |
+//! | Cook from `build.rs` | [`Cooker::cook_in_build_script`] |
+//! | Cook folders, once or on every save | [`Batch`], [`Watcher`] |
+//! | Cook only what was edited | [`Cache`] |
+//! | Show what was found | [`Report`], [`Diagnostic`] |
+//!
+//! The `hullpack` crate opens the packs. The default feature `cli` builds the `hullpack` command; a library or a build
+//! script can leave it out.
 
 mod assemble;
 mod batch;
@@ -40,11 +51,14 @@ pub use batch::{Batch, Outcome, PackSummary};
 pub use cache::Cache;
 pub use cook::hull::{ConvexHull, HullError, convex_hull};
 pub use cooker::{Cooker, Progress};
-pub use description::*;
+pub use description::{
+    BodyDescription, Child, DecompositionSettings, Description, Fallback, Geometry, HeightField, HullSettings,
+    ShapeDescription, ShapeId, TriangleMesh,
+};
 pub use diagnostic::{Code, Diagnostic, Severity};
 pub use glam;
 pub use hullpack_schema::{Combine, Digest, Layer, LayerFilter, Material, Motion, Primitive, PublicKey, Transform};
-pub use import::{ParseUnmarkedError, Unmarked, shapes_json_schema};
+pub use import::{Unmarked, shapes_json_schema};
 pub use pack::CookedPack;
 pub use publish::Published;
 pub use report::{CookError, Report};

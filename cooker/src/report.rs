@@ -9,7 +9,7 @@ use crate::{Diagnostic, Severity};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Report {
-    /// The input, unless it was a [`Description`](crate::Description).
+    /// The input, if it was a file.
     pub source: Option<PathBuf>,
     /// Every finding.
     pub diagnostics: Vec<Diagnostic>,

@@ -101,6 +101,29 @@ fn no_output_replaces_another_or_a_source() {
 }
 
 #[test]
+fn paths_may_have_spaces_and_accents_in_every_command() {
+    let sandbox = Sandbox::new();
+    let level = Level::new(1, 2);
+    sandbox.write("Mes niveaux/île 1.gltf", level.json(Some("donn%C3%A9es%201.bin")));
+    sandbox.write("Mes niveaux/données 1.bin", level.buffer());
+    let (pack, key, public) = ("prêts à livrer/île 1.hpk", "ma clé", "ma clé.pub");
+    for arguments in [
+        &["keygen", key][..],
+        &["cook", "Mes niveaux", "-o", "prêts à livrer", "--key", key, "--cache", "mémoire cache"],
+        &["sign", pack, "--key", key],
+        &["verify", pack, "--trust", public],
+        &["inspect", pack],
+        &["diff", pack, pack, "--exit-code"],
+        &["render", pack, "--size", "2x2", "-o", "vue d'été.png"],
+        &["export", pack, "-o", "島 1.glb"],
+        &["check", "島 1.glb"],
+    ] {
+        Ran::of(sandbox.command("").args(arguments)).exits(0);
+    }
+    assert!(sandbox.open(pack).body_count() == 1 && sandbox.path("vue d'été.png").exists());
+}
+
+#[test]
 fn wrong_usage_is_status_2_and_a_missing_input_is_status_1() {
     let sandbox = Sandbox::new();
     for wrong in ["", "cook", "cook a.glb --jobs 0", "cook a.glb --unmarked all", "cook a.glb b.glb -o one.hpk"] {
@@ -117,6 +140,7 @@ fn control_characters_do_not_reach_the_terminal() {
     sandbox.write("a.shapes.json", r#"{"shapes": {"\u001b[2J\u202eball": {"sphere": {"radius": -1}}}}"#);
     let ran = sandbox.run("cook a.shapes.json").exits(1).says(r"\u{1b}[2J\u{202e}ball");
     assert!(!ran.stderr.contains('\u{1b}'));
+    assert!(sandbox.run("cook a.shapes.json --json").exits(1).stdout.contains(r"\u001b[2J\u202eball"));
 }
 
 #[test]

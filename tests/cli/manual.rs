@@ -37,3 +37,20 @@ fn the_page_on_the_command_line_has_every_option_of_cooking() {
         assert!(include_str!("../../docs/command-line.md").contains(option), "{option} is not documented");
     }
 }
+
+#[test]
+fn every_command_has_an_example_a_man_page_and_completions() {
+    let sandbox = Sandbox::new();
+    let (help, completions) = (sandbox.run("--help").exits(0).stdout, sandbox.run("completions fish").exits(0).stdout);
+    sandbox.run("man -o pages").exits(0);
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let commands: Vec<_> =
+        listed.filter_map(|line| line.split_whitespace().next()).filter(|&name| name != "help").collect();
+    assert!(commands.contains(&"cook"), "{help}");
+    for command in commands {
+        let example = format!("hullpack {command}");
+        let help = sandbox.run(&format!("{command} --help")).exits(0).stdout;
+        assert!(help.split_once("Example").is_some_and(|(_, rest)| rest.contains(&example)), "{help}");
+        assert!(sandbox.path(&format!("pages/hullpack-{command}.1")).exists() && completions.contains(command));
+    }
+}

@@ -99,6 +99,17 @@ fn faults_of_syntax_and_of_type_are_told_in_the_words_of_json() {
 }
 
 #[test]
+fn whole_numbers_may_have_a_point_as_numeric_tools_write_them() {
+    let sandbox = Sandbox::new();
+    let id = |triangle: serde_json::Value| {
+        let mesh = json!({"vertices": [[0, 0, 0], [0, 0, 1], [1, 0, 0]], "triangles": [triangle]});
+        sandbox.write("a.shapes.json", json!({"shapes": {"a": {"mesh": mesh, "user_data": triangle[2]}}}).to_string());
+        sandbox.cook("a.shapes.json")["id"].clone()
+    };
+    assert_eq!(id(json!([0.0, 1.0, 2.0])), id(json!([0, 1, 2])));
+}
+
+#[test]
 fn the_order_of_keys_leaves_the_id_alone() {
     let sandbox = Sandbox::new();
     sandbox.write("ab.shapes.json", r#"{"shapes": {"a": {"empty": {}}, "b": {"sphere": {"radius": 1}}}}"#);

@@ -74,7 +74,9 @@ pub(super) struct WatchArguments {
 }
 
 fn unmarked_parser() -> impl TypedValueParser<Value = Unmarked> {
-    PossibleValuesParser::new(Unmarked::ALL.iter().map(|mode| mode.name())).try_map(|name| name.parse::<Unmarked>())
+    let modes = || Unmarked::ALL.iter().copied();
+    let named = move |name: String| modes().find(|mode| mode.name().eq_ignore_ascii_case(&name)).unwrap_or_default();
+    PossibleValuesParser::new(modes().map(Unmarked::name)).map(named)
 }
 
 /// What a command cooks with, and on.

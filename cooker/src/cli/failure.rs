@@ -5,6 +5,8 @@ use std::io;
 use std::path::Path;
 use std::process::ExitCode;
 
+use hullpack::PackError;
+
 use super::terminal;
 use crate::Diagnostic;
 
@@ -56,5 +58,11 @@ impl From<io::Error> for Failure {
 impl From<Diagnostic> for Failure {
     fn from(diagnostic: Diagnostic) -> Self {
         Self::Diagnosed(Box::new(diagnostic))
+    }
+}
+
+impl From<PackError> for Failure {
+    fn from(error: PackError) -> Self {
+        Self::Refused(error.to_string())
     }
 }

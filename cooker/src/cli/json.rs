@@ -1,11 +1,12 @@
 //! The lines that `--json` prints. Scripts rely on these names, so they are kept apart from the library's types.
 
 use std::borrow::Cow;
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use serde::Serialize;
 
+use super::json_line::json_line;
 use crate::{Code, Diagnostic, Outcome, Published, Severity};
 
 #[derive(Serialize)]
@@ -62,5 +63,5 @@ pub(super) fn print(Outcome { report, pack, duration }: &Outcome) -> io::Result<
         seconds: duration.as_micros() as f64 / 1e6,
         diagnostics: report.diagnostics.iter().map(finding).collect(),
     };
-    io::stdout().write_all((serde_json::to_string(&line)? + "\n").as_bytes())
+    json_line(&mut io::stdout().lock(), &line)
 }

@@ -1,15 +1,16 @@
 //! Finding the signing key, and the `keygen` and `sign` commands.
 
+use std::env;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
-use hullpack::{Pack, Trust};
 use hullpack_schema::format::header::{HEADER_LENGTH, Header};
 
 use super::Failure;
+use super::signers::Signers;
+use crate::diagnostic::Printable;
 use crate::publish::publish;
-use crate::{Code, Diagnostic, PublicKey, SigningKey, SigningKeyError};
+use crate::{Code, Diagnostic, SigningKey, SigningKeyError};
 
 const VARIABLE: &str = "HULLPACK_KEY";
 
@@ -56,7 +57,7 @@ impl Keygen {
             ),
             error => Failure::in_file(&self.file, error),
         })?;
-        let (private, public) = (self.file.display(), public_path.display());
+        let (private, public) = (Printable(self.file.display()), Printable(public_path.display()));
         Ok(writeln!(io::stdout(), "private  {private} (keep it secret)\npublic   {public}\nsigner   {signer}")?)
     }
 }
@@ -69,32 +70,23 @@ pub(super) struct Sign {
     /// The private key to sign with [default: the PEM in HULLPACK_KEY]
     #[arg(long, value_name = "FILE")]
     key: Option<PathBuf>,
-    /// Refuse unless one of these public keys signed the pack
-    #[arg(long, value_name = "FILE.pub")]
-    trust: Vec<PathBuf>,
+    #[command(flatten)]
+    signers: Signers,
 }
 
 impl Sign {
     pub(super) fn run(self) -> Result<(), Failure> {
         let missing = || Failure::Usage(format!("give the key to sign with, by --key or {VARIABLE}"));
         let key = given(self.key.as_deref())?.ok_or_else(missing)?;
-        let trusted: Vec<_> = self.trust.iter().map(|file| read_public_key(file)).collect::<Result<_, _>>()?;
-        let trust = if trusted.is_empty() { Trust::any_signer() } else { Trust::keys(trusted) };
 
-        // A new signature must not vouch for damage, nor for bytes that change once they are checked.
-        let pack = Pack::open_copy(&self.pack, &trust).and_then(|pack| pack.verify().map(|()| pack));
-        let pack = pack.map_err(|error| Failure::Refused(error.to_string()))?;
+        // A new signature must not vouch for damage.
+        let pack = self.signers.open(&self.pack)?;
+        pack.verify()?;
         let bytes = pack.as_bytes();
         let manifest = Header::read(bytes).and_then(|header| header.manifest(bytes));
         let manifest = manifest.map_err(|error| Failure::in_file(&self.pack, error))?;
         publish(&self.pack, &[&key.sign(manifest), &bytes[HEADER_LENGTH..]])?;
-        let (path, id, signer) = (self.pack.display(), pack.id(), key.public_key());
+        let (path, id, signer) = (Printable(self.pack.display()), pack.id(), key.public_key());
         Ok(writeln!(io::stdout(), "{path}\n  id      {id}\n  signer  {signer}")?)
     }
-}
-
-/// Reads a `.pub` file.
-pub(super) fn read_public_key(file: &Path) -> Result<PublicKey, Failure> {
-    let bytes = fs::read(file).map_err(|error| Failure::in_file(file, error))?;
-    String::from_utf8_lossy(&bytes).parse().map_err(|error| Failure::in_file(file, error))
 }

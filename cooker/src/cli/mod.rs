@@ -5,8 +5,10 @@ mod cook;
 mod depfile;
 mod failure;
 mod json;
+mod json_line;
 mod keys;
 mod read;
+mod signers;
 mod terminal;
 
 use std::io::{self, Write};
@@ -53,6 +55,7 @@ enum Command {
     /// Show the size of the cook cache, or clear it
     Cache(cache::Arguments),
     /// Print the JSON Schema of .shapes.json files
+    #[command(after_help = "Example:\n  hullpack schema > shapes.schema.json")]
     Schema,
     /// Print completions for a shell
     #[command(

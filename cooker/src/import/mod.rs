@@ -5,20 +5,24 @@ mod files;
 mod fit;
 mod gltf;
 mod settings;
-pub(crate) mod shapes_json;
+mod shapes_json;
 mod suggest;
 #[cfg(test)]
 mod tests;
 mod unmarked;
+mod whole;
 
 use std::path::{Path, PathBuf};
 
 use hullpack_schema::PublicKey;
 
 use self::config::Config;
+pub(crate) use self::files::{is_shapes_json, is_source};
+#[cfg(feature = "cli")]
+pub(crate) use self::shapes_json::read_shape;
 pub use self::shapes_json::shapes_json_schema;
 pub(crate) use self::suggest::nearest;
-pub use self::unmarked::{ParseUnmarkedError, Unmarked};
+pub use self::unmarked::Unmarked;
 use crate::{Code, Description, Diagnostic};
 
 /// The result of a step that one fault ends. The caller adds the node, reports it, and carries on.
@@ -45,18 +49,32 @@ pub(crate) struct Imported {
     pub(crate) signer: Option<PublicKey>,
 }
 
-/// Reads a glTF or `.shapes.json` file. Faults never stop it: they are reported, and the rest is still read.
-pub(crate) fn import(path: &Path, options: &ImportOptions) -> Imported {
-    let mut imported = Imported { dependencies: vec![path.to_owned()], ..Imported::default() };
-    let config = Config::load(path, options.config.as_deref(), &mut imported);
-    match files::read(path, Code::UnreadableFile) {
-        Ok(bytes) if path.to_string_lossy().to_ascii_lowercase().ends_with(".shapes.json") => {
-            let text = files::text(&bytes);
-            imported.description =
-                shapes_json::read(text.as_bytes(), config.defaults.hull(), &mut imported.diagnostics);
-        }
-        Ok(bytes) => gltf::read(&bytes, path, &config, options, &mut imported),
-        Err(fault) => imported.diagnostics.push(*fault),
+/// What is to be imported.
+#[derive(Clone, Copy)]
+pub(crate) enum Input<'a> {
+    File(&'a Path),
+    Gltf(&'a [u8]),
+    ShapesJson(&'a str),
+}
+
+impl<'a> Input<'a> {
+    pub(crate) fn path(self) -> Option<&'a Path> {
+        if let Self::File(path) = self { Some(path) } else { None }
+    }
+}
+
+/// Reads glTF or `.shapes.json`. Faults never stop it: they are reported, and the rest is still read.
+pub(crate) fn import(input: Input, options: &ImportOptions) -> Imported {
+    let mut imported = Imported { dependencies: Vec::from_iter(input.path().map(Into::into)), ..Imported::default() };
+    let config = Config::load(input.path(), options.config.as_deref(), &mut imported);
+    match input {
+        Input::Gltf(bytes) => gltf::read(bytes, None, &config, options, &mut imported),
+        Input::ShapesJson(text) => shapes_json::read(&files::text(text.as_bytes()), &config, &mut imported),
+        Input::File(path) => match files::read(path, Code::UnreadableFile) {
+            Ok(bytes) if is_shapes_json(path) => shapes_json::read(&files::text(&bytes), &config, &mut imported),
+            Ok(bytes) => gltf::read(&bytes, path.parent(), &config, options, &mut imported),
+            Err(fault) => imported.diagnostics.push(*fault),
+        },
     }
     let description = &mut imported.description;
     description.decomposition = config.defaults.decomposition();

@@ -1,6 +1,6 @@
 //! The choice of what meshes without a collision mark become.
 
-use std::{fmt, str::FromStr};
+use std::fmt;
 
 /// What becomes of a glTF mesh that no rule, property, extension or name marks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -32,20 +32,6 @@ impl Unmarked {
             Self::Decompose => "decompose",
             Self::None => "none",
         }
-    }
-}
-
-/// A word that names no [`Unmarked`] mode.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("expected auto, mesh, hull, decompose or none")]
-#[non_exhaustive]
-pub struct ParseUnmarkedError;
-
-impl FromStr for Unmarked {
-    type Err = ParseUnmarkedError;
-
-    fn from_str(text: &str) -> Result<Self, ParseUnmarkedError> {
-        Self::ALL.iter().copied().find(|mode| mode.name().eq_ignore_ascii_case(text.trim())).ok_or(ParseUnmarkedError)
     }
 }
 

@@ -8,10 +8,10 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::level::Level;
-use super::output::json_line;
 use super::records::{PackRecord, Pose};
-use super::source::Signers;
 use crate::cli::Failure;
+use crate::cli::json_line::json_line;
+use crate::cli::signers::Signers;
 use crate::diagnostic::Printable;
 
 /// Keys whose values are hashes, which tell people that something changed but not what.

@@ -7,10 +7,10 @@ use std::io::{self, BufWriter, Write};
 use indicatif::HumanBytes;
 
 use super::level::Level;
-use super::output::json_line;
 use super::records::{BodyRecord, PackRecord, ShapeRecord};
 use super::source::Source;
 use crate::cli::Failure;
+use crate::cli::json_line::json_line;
 use crate::cli::terminal::counted;
 use crate::diagnostic::Printable;
 

@@ -4,7 +4,7 @@ mod diff;
 mod export;
 mod inspect;
 mod level;
-mod output;
+mod numbers;
 mod palette;
 mod query;
 mod records;

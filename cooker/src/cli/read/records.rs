@@ -4,7 +4,7 @@ use hullpack::{Bounds, Layer, LayerFilter, Material, Placement, Shape, Transform
 use serde::Serialize;
 
 use super::level::Level;
-use super::output::{short, short3};
+use super::numbers::{short, short3};
 
 #[derive(Serialize)]
 pub(super) struct PackRecord<'a> {

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use hullpack::{Pack, PackError, Trust};
+use hullpack::Pack;
 
 use crate::cli::Failure;
-use crate::cli::keys::read_public_key;
+use crate::cli::signers::Signers;
 use crate::publish::publish;
 
 /// A pack, and who may have signed it.
@@ -15,13 +15,6 @@ pub(super) struct Source {
     pub(super) pack: PathBuf,
     #[command(flatten)]
     pub(super) signers: Signers,
-}
-
-#[derive(clap::Args)]
-pub(super) struct Signers {
-    /// Refuse a pack unless one of these public keys signed it
-    #[arg(long, value_name = "FILE.pub")]
-    trust: Vec<PathBuf>,
 }
 
 impl Source {
@@ -36,27 +29,5 @@ impl Source {
         }
         publish(path, pieces)?;
         Ok(())
-    }
-}
-
-impl Signers {
-    pub(super) fn are_named(&self) -> bool {
-        !self.trust.is_empty()
-    }
-
-    pub(super) fn trust(&self) -> Result<Trust, Failure> {
-        let keys: Vec<_> = self.trust.iter().map(|file| read_public_key(file)).collect::<Result<_, _>>()?;
-        Ok(if self.are_named() { Trust::keys(keys) } else { Trust::any_signer() })
-    }
-
-    /// Reads a copy, since a command can run for long and cannot know that nobody will overwrite the file meanwhile.
-    pub(super) fn open(&self, pack: &Path) -> Result<Pack, Failure> {
-        Ok(Pack::open_copy(pack, &self.trust()?)?)
-    }
-}
-
-impl From<PackError> for Failure {
-    fn from(error: PackError) -> Self {
-        Self::Refused(error.to_string())
     }
 }

@@ -36,8 +36,8 @@ pub(super) struct Rule {
 
 impl Config {
     /// Reads the `chosen` file, else the nearest one above `input`. Whatever is broken keeps its default.
-    pub(super) fn load(input: &Path, chosen: Option<&Path>, imported: &mut Imported) -> Self {
-        let Some(path) = chosen.map(Path::to_owned).or_else(|| find(input, &mut imported.dependencies)) else {
+    pub(super) fn load(input: Option<&Path>, chosen: Option<&Path>, imported: &mut Imported) -> Self {
+        let Some(path) = chosen.map(Path::to_owned).or_else(|| find(input?, &mut imported.dependencies)) else {
             return Self::default();
         };
         imported.dependencies.push(path.clone());

@@ -37,12 +37,21 @@ pub(super) fn parse(text: &str, path: PathBuf, imported: &mut Imported) -> Confi
     match DeTable::parse(text) {
         Ok(root) => parser.root(&Spanned::new(root.span(), DeValue::Table(root.into_inner()))),
         Err(error) => {
-            let help = "Mend the TOML syntax. Text needs quotes, and a backslash needs 'single' ones.";
-            parser.fault(error.span().unwrap_or(0..0), error.message(), help);
+            let span = error.span().unwrap_or(0..0);
+            let line = text.lines().nth(parser.position(span.clone()).0 - 1).unwrap_or_default();
+            parser.fault(span, error.message(), syntax_help(line));
         }
     }
     parser.imported.diagnostics[first_fault..].sort_by_key(|fault| fault.position);
     parser.config
+}
+
+/// Text that is pasted from a web page or a chat brings characters that only look like spaces and quotes.
+fn syntax_help(line: &str) -> String {
+    match line.chars().find(|&c| !c.is_ascii() && (c.is_whitespace() || "\u{200b}‘’“”".contains(c))) {
+        Some(c) => format!("The line has the character U+{:04X}. Type a plain space or quote instead.", u32::from(c)),
+        None => "Mend the TOML syntax. Text needs quotes, and a backslash needs 'single' ones.".to_owned(),
+    }
 }
 
 struct Parser<'a> {

@@ -16,7 +16,7 @@ type Lazy<T> = OnceLock<Fallible<T>>;
 
 pub(super) struct Buffers<'a> {
     pub(super) root: &'a Root<'a>,
-    folder: &'a Path,
+    folder: Option<&'a Path>,
     binary_chunk: Option<&'a [u8]>,
     /// For each buffer that has a URI, what that refers to.
     loaded: Vec<Lazy<Option<Vec<u8>>>>,
@@ -26,7 +26,7 @@ pub(super) struct Buffers<'a> {
 }
 
 impl<'a> Buffers<'a> {
-    pub(super) fn new(root: &'a Root<'a>, folder: &'a Path, binary_chunk: Option<&'a [u8]>) -> Self {
+    pub(super) fn new(root: &'a Root<'a>, folder: Option<&'a Path>, binary_chunk: Option<&'a [u8]>) -> Self {
         let loaded = root.buffers.items().iter().map(|_| OnceLock::new()).collect();
         let decompressed = root.buffer_views.items().iter().map(|_| OnceLock::new()).collect();
         Self { root, folder, binary_chunk, loaded, decompressed, files: Mutex::default() }
@@ -91,6 +91,10 @@ impl<'a> Buffers<'a> {
     }
 
     fn read_file(&self, uri: &str) -> Fallible<Vec<u8>> {
+        let Some(folder) = self.folder else {
+            let message = format!("the buffer `{uri}` is another file, and glTF that is cooked from memory has none");
+            return Err(Diagnostic::error(Code::InvalidBuffer, message, "Export a .glb, or cook the file.").into());
+        };
         let literal = uri.replace('\\', "/");
         let decoded = percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
         let has_scheme = decoded.split('/').next().is_some_and(|first| first.contains(':'));
@@ -99,7 +103,7 @@ impl<'a> Buffers<'a> {
             return Err(Diagnostic::error(Code::InvalidBuffer, format!("`{uri}` is not a relative path"), help).into());
         }
         // Not every exporter encodes its URIs, and a file's name may hold a percent sign.
-        let candidates = [decoded, literal].map(|relative| self.folder.join(relative));
+        let candidates = [decoded, literal].map(|relative| folder.join(relative));
         let found = candidates.iter().position(|path| path.exists());
         let consulted = &candidates[..found.map_or(candidates.len(), |found| found + 1)];
         self.files.lock().unwrap_or_else(PoisonError::into_inner).extend_from_slice(consulted);

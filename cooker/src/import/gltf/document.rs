@@ -77,7 +77,7 @@ impl<'a> Document<'a> {
 
     /// The name of a primitive's render material. A broken material is as good as none.
     pub(super) fn material_of(&self, primitive: &json::Primitive) -> Option<&str> {
-        let Whole(index) = serde_json::from_str(primitive.material?.get()).ok()?;
+        let Whole::<usize>(index) = serde_json::from_str(primitive.material?.get()).ok()?;
         self.material_names.get(index)?.as_deref()
     }
 

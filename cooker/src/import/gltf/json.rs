@@ -6,27 +6,14 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde::de::{Deserializer, Error};
+use serde::de::Deserializer;
 use serde_json::value::RawValue;
 
 use crate::import::Fallible;
+pub(super) use crate::import::whole::Whole;
 use crate::{Code, Diagnostic};
 
 pub(super) const EXPORT_AGAIN: &str = "Export the file again. If that does not help, run it through a glTF validator.";
-
-/// An index, count or code. glTF lets these be written as `3.0` or `3e2`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Whole(pub(super) usize);
-
-impl<'de> Deserialize<'de> for Whole {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let number = f64::deserialize(deserializer)?;
-        if number < 0.0 || number.fract() != 0.0 {
-            return Err(D::Error::custom(format_args!("expected a whole number from 0 up, and found {number}")));
-        }
-        Ok(Self(number as usize))
-    }
-}
 
 /// An object whose values are parsed on demand.
 pub(super) type Object<'a> = BTreeMap<String, &'a RawValue>;

@@ -46,8 +46,14 @@ struct Context<'a> {
     ignore_marks: bool,
 }
 
-/// Reads the `bytes` of the file at `path`.
-pub(super) fn read(bytes: &[u8], path: &Path, config: &Config, options: &ImportOptions, imported: &mut Imported) {
+/// Reads the `bytes` of a file, which may refer to buffers in other files only if it lies in a `folder`.
+pub(super) fn read(
+    bytes: &[u8],
+    folder: Option<&Path>,
+    config: &Config,
+    options: &ImportOptions,
+    imported: &mut Imported,
+) {
     let (json, binary) = match document::split(bytes) {
         Ok(chunks) => chunks,
         Err(fault) => return imported.diagnostics.push(*fault),
@@ -57,7 +63,7 @@ pub(super) fn read(bytes: &[u8], path: &Path, config: &Config, options: &ImportO
         Ok(document) => document,
         Err(faults) => return imported.diagnostics.extend(faults),
     };
-    let buffers = Buffers::new(&document.root, path.parent().unwrap_or(path), binary.as_deref());
+    let buffers = Buffers::new(&document.root, folder, binary.as_deref());
     let scene = Scene::read(&document, &buffers, &mut imported.diagnostics);
     let (unmarked, ignore_marks) = (options.unmarked.unwrap_or(config.unmarked), options.ignore_marks);
     describe(

@@ -5,16 +5,18 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::syntax::{self, Kind};
+use crate::import::settings::Settings;
+use crate::import::whole::Whole;
 use crate::{
-    BodyDescription, Code, DecompositionSettings, Diagnostic, Fallback, Geometry, HeightField, HullSettings, Motion,
-    Primitive, ShapeDescription, ShapeId, TriangleMesh,
+    BodyDescription, Code, Diagnostic, Fallback, Geometry, HeightField, HullSettings, Motion, Primitive,
+    ShapeDescription, ShapeId, TriangleMesh,
 };
 
 /// A shape, and the children that are still to be put into it.
 pub(super) fn shape(
     name: &str,
     mut written: syntax::Shape,
-    hull: HullSettings,
+    limits: &Settings,
 ) -> Result<(ShapeDescription, Vec<syntax::Child>), Diagnostic> {
     let [(_, mut kind)] = written.take_kinds().try_into().map_err(|kinds: Vec<(&str, Kind)>| {
         let keys: Vec<_> = kinds.iter().map(|&(key, _)| key).collect();
@@ -34,11 +36,11 @@ pub(super) fn shape(
         return Err(Diagnostic::error(Code::InvalidShapesFile, message, "Remove one of them."));
     }
 
-    let mut shape = ShapeDescription::new(name, geometry(kind, hull)?);
+    let mut shape = ShapeDescription::new(name, geometry(kind, limits)?);
     shape.materials = several.into_iter().flatten().chain(written.material).map(Some).collect();
     shape.density = written.density.unwrap_or(shape.density);
     shape.center_of_mass_offset = written.center_of_mass_offset.unwrap_or_default().into();
-    shape.user_data = written.user_data.unwrap_or_default();
+    shape.user_data = written.user_data.unwrap_or_default().0;
     shape.fallback = written.fallback.map(|fallback| match fallback {
         syntax::Fallback::Box => Fallback::Box,
         syntax::Fallback::Hull => Fallback::Hull,
@@ -46,7 +48,8 @@ pub(super) fn shape(
     Ok((shape, children))
 }
 
-fn geometry(kind: Kind, hull: HullSettings) -> Result<Geometry, Diagnostic> {
+fn geometry(kind: Kind, limits: &Settings) -> Result<Geometry, Diagnostic> {
+    let hull = limits.hull();
     Ok(match kind {
         Kind::Empty(_) => Primitive::Empty.into(),
         Kind::Sphere(syntax::Sphere { radius }) => Primitive::Sphere { radius }.into(),
@@ -64,23 +67,30 @@ fn geometry(kind: Kind, hull: HullSettings) -> Result<Geometry, Diagnostic> {
         Kind::Hull(syntax::Hull { points, max_points, convex_radius }) => Geometry::Hull(
             points.into_iter().map(Vec3::from).collect(),
             HullSettings {
-                max_points: max_points.unwrap_or(hull.max_points),
+                max_points: max_points.map_or(hull.max_points, |whole| whole.0),
                 convex_radius: convex_radius.unwrap_or(hull.convex_radius),
             },
         ),
         Kind::Mesh(syntax::Mesh { vertices, triangles, materials: _, slots }) => {
-            TriangleMesh { slots: slots.unwrap_or_default(), ..TriangleMesh::new(vertices, triangles) }.into()
+            TriangleMesh { slots: plain(slots), ..mesh(vertices, triangles) }.into()
         }
         Kind::Decompose(syntax::Decompose { vertices, triangles, max_hulls, max_error }) => {
-            let mut settings = DecompositionSettings::default();
-            settings.max_hulls = max_hulls.unwrap_or(settings.max_hulls);
+            let mut settings = limits.decomposition();
+            settings.max_hulls = max_hulls.map_or(settings.max_hulls, |whole| whole.0);
             settings.max_error = max_error.unwrap_or(settings.max_error);
-            settings.hull.convex_radius = hull.convex_radius;
-            Geometry::Decomposed(Arc::new(TriangleMesh::new(vertices, triangles)), settings)
+            Geometry::Decomposed(Arc::new(mesh(vertices, triangles)), settings)
         }
         Kind::HeightField(field) => height_field(field)?.into(),
         Kind::Compound(_) => Geometry::Compound(Vec::new()),
     })
+}
+
+fn plain<T>(slots: Option<Vec<Whole<T>>>) -> Vec<T> {
+    slots.into_iter().flatten().map(|whole| whole.0).collect()
+}
+
+fn mesh(vertices: Vec<[f32; 3]>, triangles: Vec<[Whole<u32>; 3]>) -> TriangleMesh {
+    TriangleMesh::new(vertices, Vec::from_iter(triangles.into_iter().map(|corners| corners.map(|whole| whole.0))))
 }
 
 fn height_field(field: syntax::HeightField) -> Result<HeightField, Diagnostic> {
@@ -91,7 +101,7 @@ fn height_field(field: syntax::HeightField) -> Result<HeightField, Diagnostic> {
         return Err(Diagnostic::error(Code::InvalidShape, message, "Give all rows one length, with `null` for holes."));
     }
     let heights: Vec<_> = rows.iter().flatten().map(|height| height.unwrap_or(f32::NAN)).collect();
-    Ok(HeightField { slots: slots.unwrap_or_default(), ..HeightField::new(size, columns, heights) })
+    Ok(HeightField { slots: plain(slots), ..HeightField::new(size, columns, heights) })
 }
 
 pub(super) fn body(name: String, shape: ShapeId, written: syntax::Body) -> BodyDescription {

@@ -10,8 +10,9 @@ use serde_json::value::RawValue;
 
 use self::source::Source;
 use self::syntax::{Body, File};
-use crate::import::nearest;
-use crate::{Child, Code, Description, Diagnostic, Geometry, HullSettings, ShapeDescription, ShapeId};
+use crate::import::config::Config;
+use crate::import::{Imported, nearest};
+use crate::{Child, Code, Description, Diagnostic, Geometry, ShapeDescription, ShapeId};
 
 /// Each suggestion reads every name, so a file in which nothing resolves gets only this many.
 const SUGGESTIONS: usize = 20;
@@ -37,14 +38,12 @@ enum State {
 }
 
 /// Reads all that can be read. A faulty shape comes out empty, and a faulty body is left out.
-pub(super) fn read(bytes: &[u8], hull: HullSettings, diagnostics: &mut Vec<Diagnostic>) -> Description {
+pub(super) fn read(text: &str, config: &Config, Imported { description, diagnostics, .. }: &mut Imported) {
+    let bytes = text.as_bytes();
     let source = Source::new(bytes);
     let mut file: File<&RawValue, &RawValue> = match source.parse(bytes) {
         Ok(file) => file,
-        Err(fault) => {
-            diagnostics.push(fault);
-            return Description::new();
-        }
+        Err(fault) => return diagnostics.push(fault),
     };
     // The order of an object's keys means nothing, so it must not reach the pack's id.
     file.shapes.sort_by(|a, b| a.0.cmp(&b.0));
@@ -52,8 +51,9 @@ pub(super) fn read(bytes: &[u8], hull: HullSettings, diagnostics: &mut Vec<Diagn
     let mut pending = Vec::new();
     for (name, text) in &file.shapes {
         let (text, position) = (text.get().as_bytes(), source.position(text.get().as_bytes()));
-        let convert =
-            |shape| convert::shape(name, shape, hull).map_err(|fault| fault.at_position(position.0, position.1));
+        let convert = |shape| {
+            convert::shape(name, shape, &config.defaults).map_err(|fault| fault.at_position(position.0, position.1))
+        };
         let read = source.parse(text).and_then(convert);
         let (shape, children) = read.unwrap_or_else(|fault| {
             diagnostics.push(fault.at_node(name));
@@ -64,7 +64,7 @@ pub(super) fn read(bytes: &[u8], hull: HullSettings, diagnostics: &mut Vec<Diagn
 
     let names: Vec<_> = file.shapes.iter().map(|(name, _)| name.as_str()).collect();
     let states = vec![State::Waiting; names.len()];
-    let mut linker = Linker { names, states, description: Description::new(), diagnostics, suggestions: SUGGESTIONS };
+    let mut linker = Linker { names, states, description, diagnostics, suggestions: SUGGESTIONS };
     (0..pending.len()).for_each(|root| linker.add_shape(&pending, root));
 
     let mut unnamed = HashMap::new();
@@ -74,13 +74,13 @@ pub(super) fn read(bytes: &[u8], hull: HullSettings, diagnostics: &mut Vec<Diagn
             Err(fault) => linker.diagnostics.push(Diagnostic { node: name_in(text), ..fault }),
         }
     }
-    linker.description
 }
 
 /// Reads one shape on its own, as queries give it. A compound comes out without children.
 #[cfg(feature = "cli")]
-pub(crate) fn read_shape(bytes: &[u8]) -> Result<Geometry, Diagnostic> {
-    Ok(convert::shape("", Source::new(bytes).parse(bytes)?, HullSettings::default())?.0.geometry)
+pub(crate) fn read_shape(text: &str) -> Result<Geometry, Diagnostic> {
+    let bytes = text.as_bytes();
+    Ok(convert::shape("", Source::new(bytes).parse(bytes)?, &Config::default().defaults)?.0.geometry)
 }
 
 /// The name of a body that is otherwise faulty.
@@ -93,7 +93,7 @@ struct Linker<'a> {
     /// In order.
     names: Vec<&'a str>,
     states: Vec<State>,
-    description: Description,
+    description: &'a mut Description,
     diagnostics: &'a mut Vec<Diagnostic>,
     suggestions: usize,
 }

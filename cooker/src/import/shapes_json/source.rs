@@ -38,13 +38,9 @@ impl<'a> Source<'a> {
 
 /// Says what went wrong in the words of JSON, where the parser has those of Rust.
 fn explain(error: &serde_json::Error, text: &[u8]) -> Diagnostic {
-    const WORDS: [(&str, &str); 9] = [
+    const WORDS: [(&str, &str); 5] = [
         ("expected f32", "expected a number"),
         ("expected f64", "expected a number"),
-        ("expected u8", "expected a whole number from 0 to 255"),
-        ("expected u32", "expected a whole number from 0 up"),
-        ("expected u64", "expected a whole number from 0 up"),
-        ("expected usize", "expected a whole number from 0 up"),
         ("expected a sequence", "expected an array"),
         ("missing field", "missing key"),
         ("duplicate field", "duplicate key"),

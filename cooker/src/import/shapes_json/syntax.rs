@@ -8,6 +8,8 @@ use schemars::JsonSchema;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use crate::import::whole::Whole;
+
 type Point = [f32; 3];
 
 /// Collision shapes, and the bodies that place them. Lengths are in metres, and +Y is up.
@@ -70,7 +72,7 @@ macro_rules! kinds {
             /// Moves the centre of mass, and nothing else.
             pub(super) center_of_mass_offset: Option<Point>,
             /// Yours, and handed back with hits.
-            pub(super) user_data: Option<u64>,
+            pub(super) user_data: Option<Whole<u64>>,
             /// What a runtime uses if it cannot read this shape's payload.
             pub(super) fallback: Option<Fallback>,
         }
@@ -111,7 +113,7 @@ kinds! {
     "hull" hull: Hull {
         pub(super) points: Vec<Point>,
         /// The most points to keep, from 4 to 4,096.
-        pub(super) max_points: Option<usize>,
+        pub(super) max_points: Option<Whole>,
         /// How far simulated contacts may round corners.
         pub(super) convex_radius: Option<f32>,
     }
@@ -123,19 +125,19 @@ kinds! {
     "mesh" mesh: Mesh {
         pub(super) vertices: Vec<Point>,
         /// Indices into `vertices`, counter-clockwise from the front.
-        pub(super) triangles: Vec<[u32; 3]>,
+        pub(super) triangles: Vec<[Whole<u32>; 3]>,
         /// The names of several materials, in place of `material`.
         pub(super) materials: Option<Vec<String>>,
         /// For each triangle, an index into `materials`.
-        pub(super) slots: Option<Vec<u32>>,
+        pub(super) slots: Option<Vec<Whole<u32>>>,
     }
     /// A few convex hulls that together follow a mesh.
     "decompose" decompose: Decompose {
         pub(super) vertices: Vec<Point>,
         /// Indices into `vertices`, counter-clockwise from outside.
-        pub(super) triangles: Vec<[u32; 3]>,
+        pub(super) triangles: Vec<[Whole<u32>; 3]>,
         /// The most hulls; 64 by default.
-        pub(super) max_hulls: Option<usize>,
+        pub(super) max_hulls: Option<Whole>,
         /// How far the hulls may stray from the mesh; 0.05 by default.
         pub(super) max_error: Option<f32>,
     }
@@ -148,7 +150,7 @@ kinds! {
         /// The names of several materials, in place of `material`.
         pub(super) materials: Option<Vec<String>>,
         /// For each triangle, two to a cell with the one on the -X side first, an index into `materials`.
-        pub(super) slots: Option<Vec<u8>>,
+        pub(super) slots: Option<Vec<Whole<u8>>>,
     }
     /// Other shapes. With one child it is only a transform.
     "compound" compound: Compound { pub(super) children: Vec<Child> }

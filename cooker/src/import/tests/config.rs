@@ -26,6 +26,16 @@ fn the_nearest_file_above_the_input_gives_materials_layers_limits_and_the_signer
 }
 
 #[test]
+fn the_limits_of_decompositions_reach_a_shapes_file_unless_it_has_its_own() {
+    let mesh = json!({"vertices": QUAD, "triangles": [[0, 1, 2]], "max_hulls": 3});
+    let shapes = json!({"shapes": {"chair": {"decompose": mesh}}}).to_string();
+    let config = b"[limits]\ndecomposition_error = 0.25\ndecomposition_hulls = 9\ndecomposition_points = 12";
+    let imported = import_files(&[("a.shapes.json", shapes.as_bytes()), ("hullpack.toml", config)]);
+    let Geometry::Decomposed(_, settings) = imported.description.shapes[0].geometry else { panic!("not decomposed") };
+    assert_eq!((settings.max_error, settings.max_hulls, settings.hull.max_points), (0.25, 3, 12));
+}
+
+#[test]
 fn every_fault_is_reported_with_its_line() {
     let mut file = File::with_box(json!([{"mesh": 0}]));
     file.config = "[limits]\nhull_points = 3\n[[rule]]\nnodes = '*'\ncolision = 'hull'\nfriction = 1".into();
@@ -36,4 +46,11 @@ fn every_fault_is_reported_with_its_line() {
         found,
         [(2, "Use a whole number from "), (5, "Did you mean `collision`"), (6, "`friction` belongs under")]
     );
+}
+
+#[test]
+fn a_character_that_only_looks_like_a_space_is_named() {
+    let imported =
+        import_files(&[("a.shapes.json", b"{}"), ("hullpack.toml", "[limits]\nhull_points\u{a0}= 8".as_bytes())]);
+    assert!(imported.diagnostics[0].help.contains("U+00A0"), "{:?}", imported.diagnostics);
 }

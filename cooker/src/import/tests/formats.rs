@@ -185,6 +185,15 @@ fn buffers_are_found_by_odd_uris_and_are_dependencies_even_when_missing() {
 }
 
 #[test]
+fn gltf_in_memory_reads_no_file() {
+    let mut file = File::with_box(json!([{"mesh": 0}]));
+    // The current folder has such a file.
+    file.json["buffers"] = json!([{"uri": "Cargo.toml", "byteLength": file.bytes.len()}]);
+    let imported = import(Input::Gltf(file.json.to_string().as_bytes()), &ImportOptions::default());
+    assert_eq!((imported.complaints(), imported.dependencies), (vec![Code::InvalidBuffer], vec![]));
+}
+
+#[test]
 fn a_glb_is_read_and_every_truncation_of_it_is_refused() {
     let mut file = File::with_box(json!([{"mesh": 0}]));
     file.json["buffers"] = json!([{"byteLength": file.bytes.len()}]);

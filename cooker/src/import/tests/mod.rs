@@ -11,7 +11,7 @@ use base64::Engine;
 use glam::{DAffine3, DMat3, Vec3};
 use serde_json::{Value, json};
 
-use super::{ImportOptions, Imported, import};
+use super::{ImportOptions, Imported, Input, import};
 use crate::{BodyDescription, Child, Code, Geometry, Primitive, Severity, ShapeDescription, TriangleMesh};
 
 const QUAD: [[f32; 3]; 4] = [[0.0, 0.0, 0.0], [0.0, 0.0, 2.0], [2.0, 0.0, 0.0], [2.0, 0.0, 2.0]];
@@ -86,7 +86,7 @@ fn import_files(files: &[(&str, &[u8])]) -> Imported {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, bytes).unwrap();
     }
-    import(&folder.path().join(files[0].0), &ImportOptions::default())
+    import(Input::File(&folder.path().join(files[0].0)), &ImportOptions::default())
 }
 
 fn tessellated(primitive: Primitive, place: impl Fn(Vec3) -> Vec3) -> TriangleMesh {

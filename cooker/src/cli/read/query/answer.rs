@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::fields::{Fields, QueryShape, Result, missing, unknown};
-use crate::cli::read::output::{short, short_from, short3};
+use crate::cli::read::numbers::{short, short_from, short3};
 
 /// It is written as an object with one key.
 #[derive(Serialize)]

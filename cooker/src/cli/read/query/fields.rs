@@ -10,10 +10,9 @@ use hullpack_schema::unit_rotation;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::shape::geometry_from_json;
 use crate::Geometry;
 use crate::cli::read::level::REACH;
-use crate::import::nearest;
+use crate::import::{nearest, read_shape};
 
 /// A fault is the text of an `{"error": ...}`.
 pub(super) type Result<T> = std::result::Result<T, String>;
@@ -110,16 +109,20 @@ impl Fields {
 
     pub(super) fn shape(&mut self) -> Result<QueryShape> {
         let is_near = |point: &Vec3| point.abs().cmple(Vec3::splat(MAX_COORDINATE as f32)).all();
-        let shape = geometry_from_json(self.required("shape")?).and_then(|geometry| match geometry {
-            Geometry::Primitive(primitive) if !matches!(primitive, Primitive::Empty | Primitive::Plane { .. }) => {
-                primitive.validate().map(|()| QueryShape::Primitive(primitive)).map_err(|error| error.to_string())
-            }
-            Geometry::Hull(points, _) if !points.is_empty() && points.iter().all(is_near) => {
-                Ok(QueryShape::Hull(PointCloud(points)))
-            }
-            Geometry::Hull(..) => Err(format!("a hull needs points, each within {MAX_COORDINATE:e} m of its origin")),
-            _ => Err("it must be convex and finite: a sphere, box, capsule, cylinder, triangle or hull".to_owned()),
-        });
+        let written = read_shape(&self.required::<Value>("shape")?.to_string());
+        let shape =
+            written.map_err(|fault| format!("{}. {}", fault.message, fault.help)).and_then(|geometry| match geometry {
+                Geometry::Primitive(primitive) if !matches!(primitive, Primitive::Empty | Primitive::Plane { .. }) => {
+                    primitive.validate().map(|()| QueryShape::Primitive(primitive)).map_err(|error| error.to_string())
+                }
+                Geometry::Hull(points, _) if !points.is_empty() && points.iter().all(is_near) => {
+                    Ok(QueryShape::Hull(PointCloud(points)))
+                }
+                Geometry::Hull(..) => {
+                    Err(format!("a hull needs points, each within {MAX_COORDINATE:e} m of its origin"))
+                }
+                _ => Err("it must be convex and finite: a sphere, box, capsule, cylinder, triangle or hull".to_owned()),
+            });
         shape.map_err(|reason| fault("shape", reason))
     }
 }

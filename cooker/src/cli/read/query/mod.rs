@@ -2,7 +2,6 @@
 
 mod answer;
 mod fields;
-mod shape;
 
 use std::io::{self, BufRead, Read, Write};
 
@@ -10,17 +9,20 @@ use hullpack::{NewBody, World};
 
 use self::answer::{Answer, answer};
 use super::level::Level;
-use super::output::json_line;
 use super::parse_numbers;
 use super::source::Source;
 use crate::cli::Failure;
+use crate::cli::json_line::json_line;
 use crate::cli::terminal::counted;
 
 /// In bytes. It is ample for a hull of 4,096 points, and stops input without line ends from filling the memory.
 const LONGEST_LINE: u64 = 4 << 20;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-const HELP: &str = r#"Each line of standard input is a query, and gets one line in answer:
+const HELP: &str = r#"Example:
+  echo '{"distance": {"point": [0, 5, 0]}}' | hullpack query level.hpk
+
+Each line of standard input is a query, and gets one line in answer:
   {"ray": {"origin": [0, 5, 0], "direction": [0, -1, 0]}}
   {"sweep": {"shape": {"sphere": {"radius": 1}}, "origin": [0, 5, 0], "direction": [0, -1, 0], "max_distance": 9}}
   {"overlap": {"shape": {"box": {"half_extents": [1, 1, 1]}}, "origin": [0, 0, 0]}}

@@ -1,121 +1,12 @@
-//! Collision as plain values: what importers produce and editors build. It knows no file format.
+//! The forms that shapes take.
 
 use std::sync::Arc;
 
-use glam::{DMat3, Vec2, Vec3};
+use glam::{Vec2, Vec3};
+use hullpack_schema::Primitive;
 use hullpack_schema::format::payload::height_field::Lattice;
-use hullpack_schema::{Layer, MassProperties, Material, Motion, Primitive, Transform};
 
-/// Shapes, and the bodies that place them.
-#[derive(Clone, Debug, Default)]
-pub struct Description {
-    pub(crate) shapes: Vec<ShapeDescription>,
-    pub(crate) bodies: Vec<BodyDescription>,
-    pub(crate) materials: Vec<Material>,
-    pub(crate) layers: Vec<Layer>,
-    /// For the meshes that validation has to decompose, because a dynamic body holds them.
-    pub(crate) decomposition: DecompositionSettings,
-}
-
-/// A shape of one [`Description`]. A shape can only refer to earlier ones, so no compound can contain itself.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ShapeId(pub(crate) usize);
-
-impl Description {
-    /// Holds nothing yet.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Adds a shape. It is cooked whether or not a body places it, so that a game can spawn it by name.
-    pub fn add_shape(&mut self, shape: ShapeDescription) -> ShapeId {
-        self.shapes.push(shape);
-        ShapeId(self.shapes.len() - 1)
-    }
-
-    /// Adds a body.
-    pub fn add_body(&mut self, body: BodyDescription) {
-        self.bodies.push(body);
-    }
-
-    /// Defines a material, replacing one of the same name. A name that is used but not defined gets the defaults.
-    pub fn define_material(&mut self, material: Material) {
-        self.materials.retain(|defined| defined.name != material.name);
-        self.materials.push(material);
-    }
-
-    /// Defines a layer, replacing one of the same name. A name that is used but not defined collides with all layers.
-    pub fn define_layer(&mut self, layer: Layer) {
-        self.layers.retain(|defined| defined.name != layer.name);
-        self.layers.push(layer);
-    }
-}
-
-/// A named piece of geometry, and what it is made of.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct ShapeDescription {
-    /// Unique in the description.
-    pub name: String,
-    /// Its form.
-    pub geometry: Geometry,
-    /// The material in each slot. Meshes and height fields may have many slots; other shapes use the first.
-    /// A compound's material serves the parts that have none.
-    pub materials: Vec<Option<String>>,
-    /// In kg/m³; 1000 by default. A compound's parts have their own.
-    pub density: f32,
-    /// Moves the centre of mass, and nothing else.
-    pub center_of_mass_offset: Vec3,
-    /// Yours, and handed back with hits.
-    pub user_data: u64,
-    /// What a runtime uses if it cannot read this shape's payload.
-    pub fallback: Option<Fallback>,
-    /// The node that diagnostics name, where that is not `name`.
-    pub(crate) node: Option<String>,
-}
-
-impl ShapeDescription {
-    /// A shape with no material and the default density.
-    pub fn new(name: impl Into<String>, geometry: impl Into<Geometry>) -> Self {
-        Self {
-            name: name.into(),
-            geometry: geometry.into(),
-            materials: Vec::new(),
-            density: MassProperties::DEFAULT_DENSITY,
-            center_of_mass_offset: Vec3::ZERO,
-            user_data: 0,
-            fallback: None,
-            node: None,
-        }
-    }
-
-    /// Puts a material in the next slot.
-    #[must_use]
-    pub fn with_material(mut self, name: impl Into<String>) -> Self {
-        self.materials.push(Some(name.into()));
-        self
-    }
-
-    /// What diagnostics call it.
-    pub(crate) fn node(&self) -> &str {
-        self.node.as_deref().unwrap_or(&self.name)
-    }
-
-    /// The parts of a compound, and nothing for other shapes.
-    pub(crate) fn children(&self) -> &[Child] {
-        if let Geometry::Compound(children) = &self.geometry { children } else { &[] }
-    }
-}
-
-/// A simple stand-in for a shape.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Fallback {
-    /// Its bounding box.
-    Box,
-    /// Its convex hull.
-    Hull,
-}
+use super::Child;
 
 /// The form of a shape.
 #[derive(Clone, Debug)]
@@ -139,6 +30,11 @@ impl Geometry {
     /// The convex hull of some points, with the default settings.
     pub fn hull(points: impl IntoIterator<Item = impl Into<Vec3>>) -> Self {
         Self::Hull(points.into_iter().map(Into::into).collect(), HullSettings::default())
+    }
+
+    /// A few convex hulls that together follow a mesh, with the default budgets.
+    pub fn decomposed(mesh: TriangleMesh) -> Self {
+        Self::Decomposed(Arc::new(mesh), DecompositionSettings::default())
     }
 
     /// How many triangles it has as authored, which is how many a sub-shape id must tell apart.
@@ -264,6 +160,14 @@ impl HeightField {
 }
 
 /// How a convex hull is built.
+///
+/// ```
+/// use hullpack_cooker::{Geometry, HullSettings, glam::Vec3};
+///
+/// let mut coarse = HullSettings::default();
+/// coarse.max_points = 16;
+/// let rock = Geometry::Hull([Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z].into(), coarse);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct HullSettings {
@@ -294,67 +198,5 @@ pub struct DecompositionSettings {
 impl Default for DecompositionSettings {
     fn default() -> Self {
         Self { max_hulls: 64, max_error: 0.05, hull: HullSettings { max_points: 64, ..HullSettings::default() } }
-    }
-}
-
-/// A part of a compound.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Child {
-    /// What it is.
-    pub shape: ShapeId,
-    /// The name that hits report; empty for none.
-    pub name: String,
-    /// Where it stands in the compound.
-    pub transform: Transform,
-    /// A linear map that acts before `transform`, where a hierarchy of nodes shears. Validation bakes it away.
-    pub(crate) shear: Option<DMat3>,
-}
-
-impl Child {
-    /// A part.
-    pub fn new(name: impl Into<String>, shape: ShapeId, transform: Transform) -> Self {
-        Self { shape, name: name.into(), transform, shear: None }
-    }
-}
-
-/// One placement of a shape in the level.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct BodyDescription {
-    /// Unique in the description. Reloading matches bodies by it.
-    pub name: String,
-    /// What it is.
-    pub shape: ShapeId,
-    /// Where it stands.
-    pub transform: Transform,
-    /// What moves it.
-    pub motion: Motion,
-    /// The name of its layer.
-    pub layer: String,
-    /// Whether it only senses.
-    pub trigger: bool,
-    /// Whether characters may stand on it.
-    pub walkable: bool,
-    /// In kg, if it is not to follow from the shape's volume and density.
-    pub mass: Option<f32>,
-    /// As for [`Child`].
-    pub(crate) shear: Option<DMat3>,
-}
-
-impl BodyDescription {
-    /// A solid, static body on the default layer.
-    pub fn new(name: impl Into<String>, shape: ShapeId, transform: Transform) -> Self {
-        Self {
-            name: name.into(),
-            shape,
-            transform,
-            motion: Motion::Static,
-            layer: Layer::DEFAULT.to_owned(),
-            trigger: false,
-            walkable: true,
-            mass: None,
-            shear: None,
-        }
     }
 }

@@ -1,0 +1,216 @@
+//! Collision as plain values: what importers produce and editors build. It knows no file format.
+
+mod geometry;
+
+use glam::{DMat3, Vec3};
+use hullpack_schema::{Layer, MassProperties, Material, Motion, Transform};
+
+pub use self::geometry::{DecompositionSettings, Geometry, HeightField, HullSettings, TriangleMesh};
+
+/// Shapes, and the bodies that place them.
+///
+/// Nothing is checked until it is [cooked](crate::Cooker::cook), and then every fault is reported at once.
+///
+/// ```
+/// use hullpack_cooker::*;
+///
+/// let mut level = Description::new();
+/// level.define_material(Material::new("ice").with_friction(0.05));
+/// let slope = HeightField::new([20.0, 20.0], 2, [0.0, 0.0, 3.0, 3.0]);
+/// let slope = level.add_shape(ShapeDescription::new("slope", slope).with_material("ice"));
+/// level.add_body(BodyDescription::new("Slope", slope, Transform::IDENTITY));
+///
+/// let ball = level.add_shape(ShapeDescription::new("ball", Primitive::Sphere { radius: 0.5 }));
+/// let head = Transform::from_translation([0.0, 0.7, 0.0]).with_scale([0.6; 3]);
+/// let parts = vec![Child::new("belly", ball, Transform::IDENTITY), Child::new("head", ball, head)];
+/// let snowman = level.add_shape(ShapeDescription::new("snowman", parts));
+/// let on_top = Transform::from_translation([0.0, 4.0, 9.0]);
+/// level.add_body(BodyDescription::new("Snowman", snowman, on_top).with_motion(Motion::Dynamic).on_layer("props"));
+///
+/// let pack = Cooker::new(SigningKey::generate()?).strict(true).cook(&level)?;
+/// assert_eq!((pack.report().shapes, pack.report().bodies), (3, 2));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Description {
+    pub(crate) shapes: Vec<ShapeDescription>,
+    pub(crate) bodies: Vec<BodyDescription>,
+    pub(crate) materials: Vec<Material>,
+    pub(crate) layers: Vec<Layer>,
+    /// For the meshes that validation has to decompose, because a dynamic body holds them.
+    pub(crate) decomposition: DecompositionSettings,
+}
+
+/// A shape of one [`Description`]. A shape can only refer to earlier ones, so no compound can contain itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ShapeId(pub(crate) usize);
+
+impl Description {
+    /// Holds nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a shape. It is cooked whether or not a body places it, so that a game can spawn it by name.
+    pub fn add_shape(&mut self, shape: ShapeDescription) -> ShapeId {
+        self.shapes.push(shape);
+        ShapeId(self.shapes.len() - 1)
+    }
+
+    /// Adds a body.
+    pub fn add_body(&mut self, body: BodyDescription) {
+        self.bodies.push(body);
+    }
+
+    /// Defines a material, replacing one of the same name. A name that is used but not defined gets the defaults.
+    pub fn define_material(&mut self, material: Material) {
+        self.materials.retain(|defined| defined.name != material.name);
+        self.materials.push(material);
+    }
+
+    /// Defines a layer, replacing one of the same name. A name that is used but not defined collides with all layers.
+    pub fn define_layer(&mut self, layer: Layer) {
+        self.layers.retain(|defined| defined.name != layer.name);
+        self.layers.push(layer);
+    }
+}
+
+/// A named piece of geometry, and what it is made of.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ShapeDescription {
+    /// Unique in the description.
+    pub name: String,
+    /// Its form.
+    pub geometry: Geometry,
+    /// The material in each slot. Meshes and height fields may have many slots; other shapes use the first.
+    /// A compound's material serves the parts that have none.
+    pub materials: Vec<Option<String>>,
+    /// In kg/m³; 1000 by default. A compound's parts have their own.
+    pub density: f32,
+    /// Moves the centre of mass, and nothing else.
+    pub center_of_mass_offset: Vec3,
+    /// Yours, and handed back with hits.
+    pub user_data: u64,
+    /// What a runtime uses if it cannot read this shape's payload.
+    pub fallback: Option<Fallback>,
+    /// The node that diagnostics name, where that is not `name`.
+    pub(crate) node: Option<String>,
+}
+
+impl ShapeDescription {
+    /// A shape with no material and the default density.
+    pub fn new(name: impl Into<String>, geometry: impl Into<Geometry>) -> Self {
+        Self {
+            name: name.into(),
+            geometry: geometry.into(),
+            materials: Vec::new(),
+            density: MassProperties::DEFAULT_DENSITY,
+            center_of_mass_offset: Vec3::ZERO,
+            user_data: 0,
+            fallback: None,
+            node: None,
+        }
+    }
+
+    /// Puts a material in the next slot.
+    #[must_use]
+    pub fn with_material(mut self, name: impl Into<String>) -> Self {
+        self.materials.push(Some(name.into()));
+        self
+    }
+
+    /// What diagnostics call it.
+    pub(crate) fn node(&self) -> &str {
+        self.node.as_deref().unwrap_or(&self.name)
+    }
+
+    /// The parts of a compound, and nothing for other shapes.
+    pub(crate) fn children(&self) -> &[Child] {
+        if let Geometry::Compound(children) = &self.geometry { children } else { &[] }
+    }
+}
+
+/// A simple stand-in for a shape.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Fallback {
+    /// Its bounding box.
+    Box,
+    /// Its convex hull.
+    Hull,
+}
+
+/// A part of a compound.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Child {
+    /// What it is.
+    pub shape: ShapeId,
+    /// The name that hits report; empty for none.
+    pub name: String,
+    /// Where it stands in the compound.
+    pub transform: Transform,
+    /// A linear map that acts before `transform`, where a hierarchy of nodes shears. Validation bakes it away.
+    pub(crate) shear: Option<DMat3>,
+}
+
+impl Child {
+    /// A part.
+    pub fn new(name: impl Into<String>, shape: ShapeId, transform: Transform) -> Self {
+        Self { shape, name: name.into(), transform, shear: None }
+    }
+}
+
+/// One placement of a shape in the level.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct BodyDescription {
+    /// Unique in the description. Reloading matches bodies by it.
+    pub name: String,
+    /// What it is.
+    pub shape: ShapeId,
+    /// Where it stands.
+    pub transform: Transform,
+    /// What moves it.
+    pub motion: Motion,
+    /// The name of its layer.
+    pub layer: String,
+    /// Whether it only senses.
+    pub trigger: bool,
+    /// Whether characters may stand on it.
+    pub walkable: bool,
+    /// In kg, if it is not to follow from the shape's volume and density.
+    pub mass: Option<f32>,
+    /// As for [`Child`].
+    pub(crate) shear: Option<DMat3>,
+}
+
+impl BodyDescription {
+    /// A solid, static body on the default layer.
+    pub fn new(name: impl Into<String>, shape: ShapeId, transform: Transform) -> Self {
+        Self {
+            name: name.into(),
+            shape,
+            transform,
+            motion: Motion::Static,
+            layer: Layer::DEFAULT.to_owned(),
+            trigger: false,
+            walkable: true,
+            mass: None,
+            shear: None,
+        }
+    }
+
+    /// Says what moves it.
+    #[must_use]
+    pub fn with_motion(self, motion: Motion) -> Self {
+        Self { motion, ..self }
+    }
+
+    /// Puts it on the layer of this name.
+    #[must_use]
+    pub fn on_layer(self, name: impl Into<String>) -> Self {
+        Self { layer: name.into(), ..self }
+    }
+}

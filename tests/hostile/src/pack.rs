@@ -1,0 +1,90 @@
+//! The pack reader, facing a signer who is trusted and writes nonsense.
+
+use std::sync::LazyLock;
+
+use hullpack::{Digest, Pack, Trust, World};
+use hullpack_cooker::{CookError, CookedPack, Cooker, SigningKey};
+use hullpack_schema::format::AlignedBytes;
+use hullpack_schema::format::header::{self, HEADER_LENGTH};
+use hullpack_schema::format::manifest::Manifest;
+
+use crate::{Target, mutate, queries, shapes_json};
+
+/// Packs. Their hashes and signature are made again before they are opened.
+pub const PACK: Target = Target { name: "pack", seeds, mutate: |bytes, random| mutate::word(bytes, random), run };
+
+const SECRET: [u8; 32] = [7; 32];
+/// Where the header keeps it.
+const MANIFEST_LENGTH_AT: usize = 24;
+
+pub(crate) fn cooker() -> &'static Cooker {
+    static COOKER: LazyLock<Cooker> = LazyLock::new(|| Cooker::new(SigningKey::from_seed(SECRET)));
+    &COOKER
+}
+
+/// A refusal must say why, and the runtime must accept whatever the cooker did.
+pub(crate) fn use_cooked(cooked: Result<CookedPack, CookError>) -> bool {
+    let cooked = match cooked {
+        Ok(cooked) => cooked,
+        Err(error) => {
+            assert!(error.to_string().starts_with("error["));
+            return false;
+        }
+    };
+    let pack = Pack::from_bytes(cooked.to_bytes(), &Trust::any_signer()).unwrap();
+    pack.verify().unwrap();
+    let mut world = World::new();
+    world.instantiate(&pack).unwrap();
+    queries::ask_around(&world);
+    true
+}
+
+fn seeds() -> Vec<Vec<u8>> {
+    let cook = |cooker: &Cooker, text| cooker.cook_shapes_json(text).unwrap().to_bytes();
+    let foreign =
+        cooker().clone().with_foreign_payload("rock", "other", 1, "any").with_section("note", 1, false, b"hi");
+    let plain = shapes_json::SEEDS.map(|text| cook(cooker(), text));
+    plain.into_iter().chain([cook(&foreign, shapes_json::SEEDS[1])]).collect()
+}
+
+fn run(bytes: &[u8]) -> bool {
+    let mut bytes = bytes.to_vec();
+    seal(&mut bytes);
+    let Ok(pack) = Pack::from_bytes(bytes, &Trust::any_signer()) else { return false };
+    // A game need not verify, so what it can acquire must work even if the rest is broken.
+    let mut world = World::new();
+    let is_placed = world.instantiate(&pack).is_ok();
+    queries::ask_around(&world);
+    pack.shapes().iter().flatten().for_each(queries::read_shape);
+    pack.verify().is_ok() && is_placed
+}
+
+/// Brings the hashes and the signature up to date, as far as the pack can be understood.
+fn seal(pack: &mut [u8]) -> Option<()> {
+    static KEY: LazyLock<ed25519_dalek::SigningKey> = LazyLock::new(|| ed25519_dalek::SigningKey::from_bytes(&SECRET));
+    let length = u64::from_le_bytes(*pack.get(MANIFEST_LENGTH_AT..)?.first_chunk()?);
+    let (head, body) = pack.split_at_mut_checked(HEADER_LENGTH)?;
+    let stale = AlignedBytes::copy_of(body.get(..usize::try_from(length).ok()?)?);
+
+    if let Ok(manifest) = Manifest::read(&stale)
+        && manifest.check(stale.len(), body.len()).is_ok()
+    {
+        // In order, so that a compound takes its parts' new hashes before it is hashed itself.
+        for (old, range) in (0..manifest.blob_count()).map(|index| manifest.blob(index)) {
+            let new = Digest::of(&body[stale.len()..][range]);
+            if new != old {
+                replace(body, old.as_bytes(), new.as_bytes());
+            }
+        }
+    }
+    head.copy_from_slice(&header::write(&body[..stale.len()], &KEY));
+    Some(())
+}
+
+fn replace(bytes: &mut [u8], old: &[u8; 32], new: &[u8; 32]) {
+    for at in (0..bytes.len()).step_by(4) {
+        if let Some(found) = bytes[at..].first_chunk_mut().filter(|found| **found == *old) {
+            *found = *new;
+        }
+    }
+}

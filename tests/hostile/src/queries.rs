@@ -1,0 +1,45 @@
+//! What a game does with whatever was accepted.
+
+use std::hint::black_box;
+
+use hullpack::glam::{Quat, Vec3};
+use hullpack::{Filter, Overlap, Primitive, Ray, Shape, Sweep, World};
+
+/// The seeds have fewer bodies than this.
+const BODIES_ASKED: usize = 24;
+const PROBES: [Primitive; 4] = [
+    Primitive::Sphere { radius: 0.7 },
+    Primitive::Box { half_extents: Vec3::new(0.4, 0.7, 0.5) },
+    Primitive::Capsule { radius: 0.3, half_height: 0.6 },
+    Primitive::Cylinder { radius: 0.5, half_height: 0.4 },
+];
+
+/// Aims every sort of query at each body. Every hit must resolve.
+pub(crate) fn ask_around(world: &World) {
+    let (all, mut hits, mut found) = (&Filter::new().with_triggers(), Vec::new(), Vec::new());
+    let (approach, turn) = (Vec3::new(0.6, -3.0, 0.4), Quat::from_xyzw(0.1, 0.7, 0.1, 0.7));
+    for (body, probe) in world.bodies().take(BODIES_ASKED).zip(PROBES.iter().cycle()) {
+        let spot = body.pose().position + Vec3::new(0.1, 0.2, 0.15);
+        let ray = Ray::new(spot - approach, approach);
+        black_box((world.blocks_ray(&ray, all), world.support_point(body.id(), approach).unwrap()));
+        hits.extend(world.cast_ray(&ray, all));
+        hits.extend(world.sweep(&Sweep::new(probe, spot - approach, approach, 6.0).with_rotation(turn), all));
+        hits.extend(world.distance(spot, 5.0, all));
+        world.cast_ray_all(&ray, all, &mut found);
+        hits.append(&mut found);
+        world.overlap(&Overlap::new(probe, spot).with_margin(0.1), all, &mut found);
+        hits.append(&mut found);
+        world.bodies_at(spot, all, &mut found);
+        hits.append(&mut found);
+    }
+    for hit in &hits {
+        black_box(world.resolve(hit).unwrap().part_name());
+    }
+}
+
+/// Reads the geometry back, as a physics backend or an exporter does.
+pub(crate) fn read_shape(shape: &Shape) {
+    black_box((shape.id(), shape.mass_properties(), shape.inner_radius()));
+    shape.triangles_in(shape.bounds(), |triangle| _ = black_box(shape.triangle_material(triangle.index)));
+    shape.parts_in(shape.bounds(), |_, part| _ = black_box(part.name()));
+}
