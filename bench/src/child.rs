@@ -1,6 +1,6 @@
-//! Memory is measured in a fresh process, where no freed memory is waiting to be used again.
+//! Memory and first loads are measured in a fresh process, where no freed memory is waiting to be used again.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
@@ -9,14 +9,19 @@ use hullpack::Ray;
 use hullpack::glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::ours;
+use crate::engine::parry::Parry;
+use crate::engine::{MeshEngine, ours};
+use crate::race::Clock;
 use crate::workload::level;
+use crate::workload::queries::{Batch, Query, Question};
 
-/// Something to do in a child process, which answers with a number of bytes.
+/// Something to do in a child process, which answers with a number.
 #[derive(Deserialize, Serialize)]
 pub enum Task {
     /// The private memory that opening a one-mesh pack and casting a ray adds.
     Open(PathBuf),
+    /// The seconds from a file to the answer of a ray straight down from `origin`.
+    Load { engine: String, path: PathBuf, origin: [f32; 3] },
     /// The peak memory of a process that cooks the seeded level, input included, for each triangle.
     Cook { millions: u32 },
 }
@@ -32,12 +37,21 @@ impl Task {
 
 /// The child's side.
 pub fn serve(task: &str) -> Result<()> {
-    let bytes = match serde_json::from_str(task)? {
+    let answer = match serde_json::from_str(task)? {
         Task::Open(path) => {
             let before = own_memory("RssAnon")?;
             let shape = ours::open(&path)?;
             std::hint::black_box(shape.cast_ray(&Ray::new(Vec3::Y * 100.0, Vec3::NEG_Y)));
             own_memory("RssAnon")? - before
+        }
+        Task::Load { engine, path, origin } => {
+            let engine: &dyn MeshEngine = match &*engine {
+                #[cfg(feature = "jolt")]
+                "jolt" => crate::engine::jolt::Jolt::started(),
+                "parry" => &Parry,
+                _ => &ours::Ours,
+            };
+            time_load(engine, &path, origin.into())?
         }
         Task::Cook { millions } => {
             let mesh = level::generate(millions);
@@ -46,8 +60,15 @@ pub fn serve(task: &str) -> Result<()> {
             own_memory("VmHWM")? / triangles as f64
         }
     };
-    println!("{bytes}");
+    println!("{answer}");
     Ok(())
+}
+
+/// As [`Task::Load`], in this process.
+pub fn time_load(engine: &dyn MeshEngine, path: &Path, origin: Vec3) -> Result<f64> {
+    let ray =
+        Batch { question: Question::ClosestHit, queries: vec![Query { origin, direction: Vec3::NEG_Y, length: 2.0 }] };
+    Clock::Wall.seconds(|| engine.load(path).inspect(|scene| scene.answer(&ray, &mut [0.0])))
 }
 
 fn own_memory(field: &str) -> Result<f64> {

@@ -9,7 +9,7 @@ use crate::Digest;
 
 /// An Ed25519 public key. Prints as 64 hex digits, and parses from those or from PEM.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct PublicKey(VerifyingKey);
+pub struct PublicKey([u8; 32]);
 
 /// Why some text or bytes are not a [`PublicKey`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -26,21 +26,26 @@ pub enum KeyError {
 impl PublicKey {
     /// Reads the 32 bytes of RFC 8032.
     pub fn from_bytes(bytes: &[u8; 32]) -> Result<Self, KeyError> {
-        VerifyingKey::from_bytes(bytes).map(Self).map_err(|_| KeyError::Invalid)
+        VerifyingKey::from_bytes(bytes).map(|_| Self(*bytes)).map_err(|_| KeyError::Invalid)
     }
 
     /// The 32 bytes of RFC 8032.
     pub fn as_bytes(&self) -> &[u8; 32] {
-        self.0.as_bytes()
+        &self.0
     }
 
     /// The key as an SPKI PEM block, as `openssl pkey -pubout` writes it.
     pub fn to_pem(&self) -> String {
-        self.0.to_public_key_pem(LineEnding::LF).expect("a key of fixed size always encodes")
+        self.point().to_public_key_pem(LineEnding::LF).expect("a key of fixed size always encodes")
     }
 
     pub(crate) fn signed(&self, message: &[u8], signature: &[u8; 64]) -> bool {
-        self.0.verify_strict(message, &Signature::from_bytes(signature)).is_ok()
+        self.point().verify_strict(message, &Signature::from_bytes(signature)).is_ok()
+    }
+
+    /// Six times the size, so it is not kept.
+    fn point(&self) -> VerifyingKey {
+        VerifyingKey::from_bytes(&self.0).expect("the bytes were checked when the key was made")
     }
 }
 
@@ -54,7 +59,9 @@ impl FromStr for PublicKey {
         }
         match text.parse::<Digest>() {
             Ok(hex) => Self::from_bytes(hex.as_bytes()),
-            Err(_) => VerifyingKey::from_public_key_pem(text).map(Self).map_err(|_| KeyError::Invalid),
+            Err(_) => {
+                VerifyingKey::from_public_key_pem(text).map(|key| Self(key.to_bytes())).map_err(|_| KeyError::Invalid)
+            }
         }
     }
 }

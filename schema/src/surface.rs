@@ -102,6 +102,17 @@ pub enum LayerFilter {
     Only(Vec<String>),
 }
 
+impl LayerFilter {
+    /// Whether it is [`Only`](Self::Only), and its names: the form in which it is stored.
+    #[doc(hidden)]
+    pub fn as_list(&self) -> (bool, &[String]) {
+        match self {
+            Self::Except(names) => (false, names),
+            Self::Only(names) => (true, names),
+        }
+    }
+}
+
 impl Layer {
     /// The name of the layer of bodies that are given none.
     pub const DEFAULT: &str = "default";
@@ -123,10 +134,8 @@ impl Layer {
     }
 
     fn accepts(&self, name: &str) -> bool {
-        match &self.filter {
-            LayerFilter::Except(names) => !names.iter().any(|listed| listed == name),
-            LayerFilter::Only(names) => names.iter().any(|listed| listed == name),
-        }
+        let (is_only, names) = self.filter.as_list();
+        names.iter().any(|listed| listed == name) == is_only
     }
 }
 

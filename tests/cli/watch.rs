@@ -26,7 +26,9 @@ impl<'a> Watch<'a> {
     fn start(sandbox: &'a Sandbox, arguments: &str) -> Self {
         let mut process = sandbox.command(&format!("watch --json {arguments}")).stdout(Stdio::piped()).spawn().unwrap();
         let (output, (sender, lines)) = (BufReader::new(process.stdout.take().unwrap()), channel());
-        spawn(move || output.lines().flatten().try_for_each(|line| sender.send(serde_json::from_str(&line).unwrap())));
+        spawn(move || {
+            output.lines().map_while(Result::ok).try_for_each(|line| sender.send(serde_json::from_str(&line).unwrap()))
+        });
         Self { sandbox, process, lines }
     }
 

@@ -76,7 +76,6 @@ fn reload_a_thousand_times(backend: impl Backend) {
     let before = holdings();
     (200..1200).for_each(&mut reload);
     let after = holdings();
-    println!("mappings, allocations and bytes: {before:?}, then {after:?}");
     // Sets that are swept now and then hold a little more or less. A leak of one item a reload would be a thousand.
     let slack = [2, 2 * FLOORS, 32_000];
     assert!((0..3).all(|kind| after[kind] <= before[kind] + slack[kind]), "{before:?} grew to {after:?}");

@@ -13,6 +13,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use clap::ValueEnum;
+use hullpack::glam::Vec3;
 use hullpack_cooker::TriangleMesh;
 
 use crate::race::Clock;
@@ -80,7 +81,24 @@ pub trait LiveWorld: Scene {
 
     /// Gives placements other pieces, one at a time, so that queries would see each change at once.
     fn swap_shapes(&mut self, swaps: &[[u32; 2]]) -> Result<()>;
+
+    /// Adds upright capsules with their feet at some spots. They climb steps and stick to the floor.
+    fn add_characters(&mut self, spots: &[Vec3]) -> Result<()>;
+
+    /// Has each character walk at its velocity under gravity, one tick after another, and says where they end.
+    fn walk(&mut self, wishes: &[Vec3], ticks: usize) -> Result<Vec<Walker>>;
 }
+
+/// A character. The shim for Jolt shares this layout.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Walker {
+    pub position: Vec3,
+    pub is_grounded: bool,
+}
+
+/// In seconds.
+const TICK: f32 = 1.0 / 60.0;
 
 /// The loop of every [`Scene`] that is written in Rust.
 #[inline]

@@ -17,7 +17,7 @@ pub static COOKER: LazyLock<Cooker> =
     LazyLock::new(|| Cooker::new(SigningKey::generate().expect("the system has a source of randomness")));
 
 const MESH: &str = "level";
-const CAPSULE: Primitive = Primitive::Capsule { radius: CAPSULE_RADIUS, half_height: CAPSULE_HALF_HEIGHT };
+pub const CAPSULE: Primitive = Primitive::Capsule { radius: CAPSULE_RADIUS, half_height: CAPSULE_HALF_HEIGHT };
 const SPHERE: Primitive = Primitive::Sphere { radius: SPHERE_RADIUS };
 
 /// The signature and every hash are checked as ever; only the comparison of the signer with a known key is left out.

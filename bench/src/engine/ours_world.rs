@@ -3,11 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use hullpack::{Body, BodyId, Filter, Pack, Primitive, Shape, Transform, World};
+use hullpack::glam::Vec3;
+use hullpack::{
+    Body, BodyId, Character, CharacterId, CharacterSettings, Filter, Pack, Primitive, Shape, Transform, World,
+};
 use hullpack_cooker::{BodyDescription, Description, Geometry, ShapeDescription};
 
-use super::ours::{COOKER, ray, sweep, trust};
-use super::{LiveWorld, Scene, WorldEngine, answer_each};
+use super::ours::{CAPSULE, COOKER, ray, sweep, trust};
+use super::{LiveWorld, Scene, TICK, Walker, WorldEngine, answer_each};
 use crate::workload::queries::{Batch, Question};
 use crate::workload::town::{Piece, Town};
 
@@ -78,6 +81,25 @@ impl LiveWorld for Live {
             self.world.commit(candidate)?;
         }
         Ok(())
+    }
+
+    fn add_characters(&mut self, spots: &[Vec3]) -> Result<()> {
+        for (id, &spot) in (0..).zip(spots) {
+            self.world.add_character(CharacterId(id), CharacterSettings::new(CAPSULE), spot)?;
+        }
+        Ok(())
+    }
+
+    fn walk(&mut self, wishes: &[Vec3], ticks: usize) -> Result<Vec<Walker>> {
+        for _ in 0..ticks {
+            self.world.step(TICK);
+            for (id, &wish) in (0..).zip(wishes) {
+                self.world.walk_character(CharacterId(id), wish, 0.0, TICK)?;
+            }
+        }
+        let walker =
+            |character: &Character| Walker { position: character.position(), is_grounded: character.is_grounded() };
+        Ok(self.world.characters().map(walker).collect())
     }
 }
 

@@ -2,11 +2,12 @@
 
 use anyhow::{Context, Result};
 use hullpack::glam::Vec3;
+use rapier3d::control::{CharacterAutostep, CharacterLength, KinematicCharacterController};
 use rapier3d::prelude::*;
 
 use super::parry::{capsule, ray, sweep_options};
-use super::{LiveWorld, Scene, WorldEngine, answer_each};
-use crate::workload::queries::{Batch, Question};
+use super::{LiveWorld, Scene, TICK, Walker, WorldEngine, answer_each};
+use crate::workload::queries::{Batch, CAPSULE_HALF_HEIGHT, CAPSULE_RADIUS, Question};
 use crate::workload::town::{Piece, Placed, Town};
 
 /// Shapes that are already built, and where they go.
@@ -20,6 +21,8 @@ pub struct Colliders {
     world: PhysicsWorld,
     shapes: Vec<SharedShape>,
     handles: Vec<ColliderHandle>,
+    /// Each by its centre, with the speed of its fall.
+    walkers: Vec<(Walker, f32)>,
 }
 
 impl Rapier {
@@ -43,7 +46,7 @@ impl Rapier {
         let handles: Vec<_> = self.placements.iter().map(insert).collect();
         let PhysicsWorld { broad_phase, integration_parameters, colliders, bodies, .. } = &mut world;
         broad_phase.update(integration_parameters, colliders, bodies, &handles, &[], &mut Vec::new());
-        Colliders { world, shapes: self.shapes.clone(), handles }
+        Colliders { world, shapes: self.shapes.clone(), handles, walkers: Vec::new() }
     }
 }
 
@@ -75,6 +78,37 @@ impl LiveWorld for Colliders {
             broad_phase.set_aabb(integration_parameters, handle, collider.compute_aabb());
         }
         Ok(())
+    }
+
+    fn add_characters(&mut self, spots: &[Vec3]) -> Result<()> {
+        let lift = Vec3::Y * (CAPSULE_RADIUS + CAPSULE_HALF_HEIGHT);
+        self.walkers.extend(spots.iter().map(|&spot| (Walker { position: spot + lift, is_grounded: false }, 0.0)));
+        Ok(())
+    }
+
+    fn walk(&mut self, wishes: &[Vec3], ticks: usize) -> Result<Vec<Walker>> {
+        let (metres, queries, capsule) = (CharacterLength::Absolute, self.world.query_pipeline(), capsule(0.0));
+        let controller = KinematicCharacterController {
+            offset: metres(0.02),
+            autostep: Some(CharacterAutostep {
+                max_height: metres(0.4),
+                min_width: metres(0.15),
+                include_dynamic_bodies: false,
+            }),
+            snap_to_ground: Some(metres(0.5)),
+            max_slope_climb_angle: 50_f32.to_radians(),
+            min_slope_slide_angle: 50_f32.to_radians(),
+            ..Default::default()
+        };
+        for _ in 0..ticks {
+            for ((walker, fall), &wish) in self.walkers.iter_mut().zip(wishes) {
+                *fall = if walker.is_grounded { 0.0 } else { *fall } + 9.81 * TICK;
+                let (pose, motion) = (Pose::from_translation(walker.position), (wish - Vec3::Y * *fall) * TICK);
+                let moved = controller.move_shape(TICK, &queries, &capsule, &pose, motion, |_| {});
+                *walker = Walker { position: walker.position + moved.translation, is_grounded: moved.grounded };
+            }
+        }
+        Ok(self.walkers.iter().map(|&(walker, _)| walker).collect())
     }
 }
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 use hullpack_cooker::TriangleMesh;
 
 use super::{BUDGET, Entrant, Measure, OURS, Run, queries};
-use crate::child::Task;
+use crate::child::{Task, time_load};
 #[cfg(feature = "embree")]
 use crate::engine::embree::Embree;
 #[cfg(feature = "jolt")]
@@ -27,7 +27,7 @@ fn engines(run: &Run<'_>) -> Vec<Entrant<&'static dyn MeshEngine>> {
         let settings: &[Entrant<Jolt>] = match run.measure {
             Measure::Cook => &[("jolt", Jolt::QUICKEST_COOK), ("jolt_default", Jolt::DEFAULT)],
             Measure::Bytes => &[("jolt", Jolt::DEFAULT), ("jolt_user_data", Jolt::WITH_SOURCE_INDICES)],
-            Measure::Load => &[("jolt", Jolt::DEFAULT)],
+            Measure::Load | Measure::LoadAgain => &[("jolt", Jolt::DEFAULT)],
             _ => &[("jolt", Jolt::QUICKEST_QUERIES), ("jolt_default", Jolt::DEFAULT)],
         };
         engines.extend(settings.iter().map(|(name, jolt)| (*name, jolt as &dyn MeshEngine)));
@@ -62,7 +62,7 @@ impl<'a> MeshBench<'a> {
         match run.measure {
             Measure::Cook => self.cook(run),
             Measure::Bytes => self.bytes(run),
-            Measure::Load => self.load(run),
+            Measure::Load | Measure::LoadAgain => self.load(run),
             Measure::PrivateMemory => self.private_memory(run),
             Measure::RayLong => self.query(run, &floors()?.long_rays(Question::ClosestHit)),
             Measure::RayProbe => self.query(run, &floors()?.probes()),
@@ -86,12 +86,16 @@ impl<'a> MeshBench<'a> {
         })
     }
 
+    /// A process's first load pays for fresh pages. A later one may get those that the one before it freed.
     fn load(&self, run: &Run<'_>) -> Result<()> {
-        let mut first_ray = Floors::of(&self.mesh)?.probes();
-        first_ray.queries.truncate(1);
-        run.compare(self.name, Unit::MILLISECONDS, &mut self.save(run, engines(run))?, |(engine, path)| {
-            let load = || engine.load(path).inspect(|scene| scene.answer(&first_ray, &mut [0.0]));
-            Ok(Clock::Wall.seconds(load)? * 1e3)
+        let origin = Floors::of(&self.mesh)?.probes().queries[0].origin;
+        let named = |(name, saved)| (name, (name, saved));
+        let mut files: Vec<_> = self.save(run, engines(run))?.into_iter().map(named).collect();
+        run.compare(self.name, Unit::MILLISECONDS, &mut files, |(name, (engine, path))| {
+            let first = Task::Load { engine: name.to_string(), path: path.clone(), origin: origin.into() };
+            let seconds =
+                if run.measure == Measure::Load { first.run_in_child() } else { time_load(*engine, path, origin) };
+            Ok(seconds? * 1e3)
         })
     }
 

@@ -1,10 +1,12 @@
 //! The measures, and the order in which a run takes them.
 
+mod character;
 mod hull;
 mod mesh;
 mod queries;
 mod save_to_live;
 mod scaling;
+mod sharing;
 mod world;
 
 use std::path::Path;
@@ -25,6 +27,7 @@ pub enum Measure {
     Cook,
     Bytes,
     Load,
+    LoadAgain,
     PrivateMemory,
     RayLong,
     RayProbe,
@@ -33,6 +36,7 @@ pub enum Measure {
     SweepLong,
     Overlap,
     Hull,
+    Character,
     WorldRay,
     WorldSweep,
     Instantiate,
@@ -44,12 +48,13 @@ pub enum Measure {
     CookAwkward,
     CookTriangles,
     LoadOneShape,
+    SharedMemory,
 }
 
 impl Measure {
     /// Whether it only runs when asked for by name.
     pub fn is_slow(self) -> bool {
-        matches!(self, Self::CookAwkward | Self::CookTriangles | Self::LoadOneShape)
+        matches!(self, Self::CookAwkward | Self::CookTriangles | Self::LoadOneShape | Self::SharedMemory)
     }
 
     fn name(self) -> String {
@@ -59,9 +64,11 @@ impl Measure {
     /// How it is taken, unless it is one of those that [`MeshBench`] takes of every level.
     fn on_its_own_workload(self) -> Option<fn(&Run<'_>) -> Result<()>> {
         match self {
-            Self::Cook | Self::Bytes | Self::Load | Self::PrivateMemory => None,
+            Self::Cook | Self::Bytes | Self::Load | Self::LoadAgain | Self::PrivateMemory => None,
             Self::RayLong | Self::RayProbe | Self::RayAny | Self::SweepShort | Self::SweepLong | Self::Overlap => None,
             Self::Hull => Some(hull::measure),
+            Self::Character => Some(character::measure),
+            Self::SharedMemory => Some(sharing::measure),
             Self::WorldRay => Some(world::rays),
             Self::WorldSweep => Some(world::sweeps),
             Self::Instantiate => Some(world::instantiate),

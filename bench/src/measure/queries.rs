@@ -32,15 +32,14 @@ fn cross_check(peer: &str, question: Question, ours: &[f32], theirs: &[f32]) -> 
     let allowed_share = match (question, peer) {
         // Their GJK, in f32, stops early or misses on large triangles.
         (Question::Sweep, "parry" | "rapier") => 0.03,
-        (Question::Sweep | Question::Overlap, _) => 0.005,
+        // Jolt rounds the corners of boxes and hulls by their convex radius.
+        (Question::Sweep, _) => 0.01,
+        (Question::Overlap, _) => 0.005,
         // The peers' rays are not watertight.
         (Question::ClosestHit | Question::AnyHit, _) => 0.001,
     };
     let [our_hits, their_hits] = [ours, theirs].map(|answers| answers.iter().filter(|&&answer| answer != MISS).count());
     let summary = format!("of {} queries we hit {our_hits}, {peer} {their_hits}, and {differing} differ", ours.len());
-    if std::env::var_os("SHOW").is_some() {
-        eprintln!("{summary}");
-    }
     ensure!(differing as f64 <= allowed_share * ours.len() as f64, "the answers do not match: {summary}");
     Ok(())
 }

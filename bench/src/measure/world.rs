@@ -47,7 +47,7 @@ fn query(run: &Run<'_>, workload: &str, town: &Town, batch: &Batch) -> Result<()
     queries::compare(run, workload, batch, &mut scenes)
 }
 
-fn worlds(run: &Run<'_>, town: &Town) -> Result<Vec<Entrant<Box<dyn LiveWorld>>>> {
+pub(super) fn worlds(run: &Run<'_>, town: &Town) -> Result<Vec<Entrant<Box<dyn LiveWorld>>>> {
     let bring_to_life = |(name, engine): Entrant<Box<dyn WorldEngine>>| {
         let mut world = engine.instantiate()?;
         world.settle();

@@ -113,6 +113,11 @@ impl Character {
     pub fn inner_body(&self) -> Option<BodyId> {
         self.inner_body
     }
+
+    /// Whether moves could have left it like this. The ground under it may have gone at 1e9 rad/s.
+    pub(crate) fn is_in_range(&self) -> bool {
+        self.position().abs().cmple(FARTHEST).all() && self.momentum.abs().max_element() <= 1e18
+    }
 }
 
 fn invalid(id: CharacterId, rule: &'static str) -> WorldError {

@@ -45,7 +45,9 @@ pub(super) fn penetration(support: &impl Fn(DVec3) -> Vertex, mut simplex: Simpl
         }
     }
     // Where a curved side has used up the polytope, a face that was never the nearest may still have the best way out.
-    for face in faces.iter().filter(|face| face.distance < -gap.distance - 10.0 * PRECISION).collect::<ArrayVec<_, MAX_FACES>>() {
+    for face in
+        faces.iter().filter(|face| face.distance < -gap.distance - 10.0 * PRECISION).collect::<ArrayVec<_, MAX_FACES>>()
+    {
         let depth = support(face.normal).at.dot(face.normal);
         if -depth > gap.distance {
             (gap.distance, gap.normal) = (-depth, face.normal);

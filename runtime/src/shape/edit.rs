@@ -28,6 +28,13 @@ impl Shape {
         Self::made(Editable::new(parts, names), Details::default())
     }
 
+    /// A compound whose parts were in one before. They keep every bit, and any names that a pack has repeated.
+    pub(crate) fn remade(parts: Vec<Part>, details: Details) -> Result<Self, ShapeError> {
+        parts.iter().try_for_each(|part| part.clone().checked().map(drop))?;
+        let names = Names::new(&parts);
+        Self::made(Editable::new(parts, names), details)
+    }
+
     /// This shape moved, turned, scaled or mirrored: a compound whose only part it is.
     pub fn transformed(&self, transform: Transform) -> Result<Self, ShapeError> {
         Self::compound([Part::new("", self.clone(), transform)])

@@ -196,6 +196,9 @@ impl Shape {
 
     /// A hash of all that it does: geometry, materials, density, user data and parts, but not its own name.
     pub fn id(&self) -> Digest {
+        if let Some(&id) = self.0.id.get() {
+            return id;
+        }
         // Parts are hashed first, by an explicit stack, because compounds can nest deeply.
         let mut pending = vec![self];
         while let Some(&shape) = pending.last().filter(|_| self.0.id.get().is_none()) {

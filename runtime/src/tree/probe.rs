@@ -130,7 +130,10 @@ impl Probe for Swept {
         let (mut entry, mut exit) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, limit));
         let mut relative = *corners;
         for axis in 0..3 {
-            relative.iter_mut().for_each(#[inline(always)] |corner| corner[axis] -= center[axis]);
+            relative.iter_mut().for_each(
+                #[inline(always)]
+                |corner| corner[axis] -= center[axis],
+            );
             let ((low, high), half) = (extent(&relative, axis), core[axis] + radius);
             let (first, second) = ((low - half) * self.inverse[axis], (high + half) * self.inverse[axis]);
             (entry, exit) = (entry.max(first.min(second)), exit.min(first.max(second)));
@@ -174,17 +177,27 @@ impl Probe for Near {
         let (origin, step) = boxes.frame(simd);
         let offset = ((origin - f32x4::load_array(simd, self.point_in_units)) * self.units.length).to_array();
         let step = (step * self.units.length).to_array();
-        self.test(simd, limit, #[inline(always)] |axis| {
-            let (low, high) = (boxes.sides(simd, axis), boxes.sides(simd, axis + 3));
-            (low * step[axis] + offset[axis], high * step[axis] + offset[axis])
-        })
+        self.test(
+            simd,
+            limit,
+            #[inline(always)]
+            |axis| {
+                let (low, high) = (boxes.sides(simd, axis), boxes.sides(simd, axis + 3));
+                (low * step[axis] + offset[axis], high * step[axis] + offset[axis])
+            },
+        )
     }
 
     #[inline(always)]
     fn triangles<S: Simd>(&self, simd: S, corners: &Corners<S>, limit: f32) -> Lanes<S> {
-        self.test(simd, limit, #[inline(always)] |axis| {
-            let (low, high) = extent(corners, axis);
-            (low - self.point[axis], high - self.point[axis])
-        })
+        self.test(
+            simd,
+            limit,
+            #[inline(always)]
+            |axis| {
+                let (low, high) = extent(corners, axis);
+                (low - self.point[axis], high - self.point[axis])
+            },
+        )
     }
 }

@@ -38,9 +38,13 @@ impl Moving {
 impl Region {
     /// A box at rest, to be searched with a limit of zero.
     pub(crate) fn resting(bounds: Bounds) -> Self {
+        Self::swept(bounds, Vec3::ONE)
+    }
+
+    pub(crate) fn swept(bounds: Bounds, direction: Vec3) -> Self {
         let [min, max] = [bounds.min, bounds.max].map(|corner| Vec3A::from(corner).clamp(-FAR, FAR));
         let center = (min + max) * 0.5;
-        Self::Swept(Moving { core: (max - center).max(center - min), ..Moving::point(center, Vec3A::ONE) })
+        Self::Swept(Moving { core: (max - center).max(center - min), ..Moving::point(center, direction.into()) })
     }
 
     pub(crate) fn near(point: Vec3) -> Self {

@@ -11,7 +11,8 @@ use glam::Vec3A;
 use super::{Corners, Lanes, Moving};
 
 /// Each round brings the entry of a rounded shape nearer to the true time of impact, as a step of Newton's method does.
-pub(crate) static ROUNDS: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| std::env::var("ROUNDS").map_or(2, |x| x.parse().unwrap()));
+static ROUNDS: std::sync::LazyLock<usize> =
+    std::sync::LazyLock::new(|| std::env::var("ROUNDS").map_or(2, |x| x.parse().unwrap()));
 
 pub(super) struct Sieve<'a, S: Simd> {
     moving: &'a Moving,

@@ -61,7 +61,7 @@ impl Body {
         BodySpec { id, state, pose, velocity, accepts, geometry_generation }
     }
 
-    fn validate(&mut self, layers: &Layers) -> Result<(), WorldError> {
+    pub(super) fn validate(&mut self, layers: &Layers) -> Result<(), WorldError> {
         let mut check = || {
             layers.accepts(self.state.layer).ok_or(ShapeError::InvalidValue("the layer is from another world"))?;
             self.pose = self.pose.checked()?;

@@ -18,6 +18,7 @@ mod queue;
 mod reload;
 mod scene;
 mod slots;
+mod snapshot;
 mod state;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -37,6 +38,7 @@ pub use motion::{Pose, Velocity};
 pub use query::BodyHit;
 pub use queue::CommitQueue;
 pub use reload::ReloadReport;
+pub use snapshot::SnapshotError;
 pub use state::BodyState;
 
 use crate::Registry;

@@ -86,8 +86,8 @@ impl Velocity {
         if motion == Motion::Static && *self != Self::ZERO {
             return Err(ShapeError::InvalidValue("a static body cannot have a velocity; make it kinematic"));
         }
-        let is_finite = self.linear.is_finite() && self.angular.is_finite();
-        is_finite.then_some(()).ok_or(ShapeError::InvalidValue("a velocity must be finite"))
+        let is_in_range = [self.linear, self.angular].iter().all(|part| part.abs().cmple(Vec3::splat(1e9)).all());
+        is_in_range.then_some(()).ok_or(ShapeError::InvalidValue("a velocity must be finite, and at most 1e9"))
     }
 }
 

@@ -54,6 +54,17 @@ impl Scene {
         })
     }
 
+    pub(super) fn add(&mut self, bodies: &[BodySpec<'_>]) {
+        self.colliders.reserve(bodies.len());
+        let items: Vec<_> = bodies.iter().map(|spec| self.store(spec)).collect();
+        self.tree.extend(&items);
+    }
+
+    pub(super) fn replace(&mut self, body: &BodySpec<'_>) {
+        let (slot, bounds) = self.store(body);
+        self.tree.set(slot, bounds);
+    }
+
     fn get_mut(&mut self, id: BodyId) -> Option<&mut Collider> {
         self.colliders.get_mut(id.index())?.as_mut().filter(|collider| collider.id == id)
     }
@@ -71,9 +82,7 @@ impl Scene {
 
 impl Backend for Scene {
     fn insert(&mut self, bodies: &[BodySpec<'_>]) -> Result<(), BackendError> {
-        self.colliders.reserve(bodies.len());
-        let items: Vec<_> = bodies.iter().map(|spec| self.store(spec)).collect();
-        self.tree.extend(&items);
+        self.add(bodies);
         Ok(())
     }
 
@@ -91,8 +100,7 @@ impl Backend for Scene {
     }
 
     fn rebuild(&mut self, body: &BodySpec<'_>) -> Result<(), BackendError> {
-        let (slot, bounds) = self.store(body);
-        self.tree.set(slot, bounds);
+        self.replace(body);
         Ok(())
     }
 

@@ -16,6 +16,28 @@ pub(super) struct Slots {
 }
 
 impl Slots {
+    /// The table that had these contents, unless an id is repeated or past the last slot.
+    pub(super) fn restored(slot_count: u32, vacant: Vec<BodyId>, bodies: Vec<Body>) -> Option<Self> {
+        let mut is_taken = vec![false; slot_count as usize];
+        for id in vacant.iter().copied().chain(bodies.iter().map(Body::id)) {
+            *is_taken.get_mut(id.index()).filter(|is_taken| !**is_taken)? = true;
+        }
+        let mut slots = Self { bodies: vec![None; is_taken.len()], vacant, len: bodies.len(), names: OnceLock::new() };
+        for body in bodies {
+            let slot = body.id.index();
+            slots.bodies[slot] = Some(body);
+        }
+        Some(slots)
+    }
+
+    pub(super) fn slot_count(&self) -> u32 {
+        self.bodies.len() as u32
+    }
+
+    pub(super) fn vacant(&self) -> &[BodyId] {
+        &self.vacant
+    }
+
     pub(super) fn len(&self) -> usize {
         self.len
     }

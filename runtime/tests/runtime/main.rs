@@ -9,6 +9,7 @@ mod levels;
 mod model;
 mod packs;
 mod parts;
+mod snapshots;
 mod support;
 #[cfg(feature = "watch")]
 mod watching;

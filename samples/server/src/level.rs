@@ -4,7 +4,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use hullpack::{Pack, PublicKey, Trust};
+use hullpack::glam::DVec3;
+use hullpack::{Pack, PackWatcher, PublicKey, Trust};
 
 #[derive(clap::Args)]
 pub(crate) struct Level {
@@ -16,7 +17,7 @@ pub(crate) struct Level {
 }
 
 impl Level {
-    pub(crate) fn trust(&self) -> Result<Trust> {
+    fn trust(&self) -> Result<Trust> {
         let parse = |path| -> Result<PublicKey> { Ok(fs::read_to_string(path)?.parse()?) };
         let keys = self.trust.iter().map(|path| parse(path).with_context(|| path.display().to_string()));
         Ok(Trust::keys(keys.collect::<Result<Vec<_>>>()?))
@@ -28,4 +29,16 @@ impl Level {
         pack.verify()?;
         Ok(pack)
     }
+
+    /// As [`open`](Self::open), and follows the file from then on.
+    pub(crate) fn watch(&self) -> Result<(Pack, PackWatcher)> {
+        Ok(PackWatcher::open(&self.pack, &self.trust()?)?)
+    }
+}
+
+/// The whole kilometre nearest the middle of a level, so that `f32` is fine enough however far out the level lies.
+pub(crate) fn origin_for(pack: &Pack) -> Result<DVec3> {
+    let placements = pack.placements()?;
+    let sum: DVec3 = placements.iter().map(|placement| placement.transform.translation).sum();
+    Ok((sum / placements.len().max(1) as f64 / 1000.0).round() * 1000.0)
 }

@@ -1,35 +1,45 @@
 //! A dedicated game server that runs on collision packs alone.
 
+mod bots;
+mod game;
 mod level;
+mod protocol;
+mod serve;
+mod soak;
+mod spawn;
+mod tick;
+mod wander;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anyhow::Result;
 use clap::Parser;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-/// A dedicated game server that runs on collision packs alone.
+/// A dedicated game server that runs on collision packs alone. Each command prints JSON Lines.
 #[derive(Parser)]
 #[command(name = "hullpack-server", version)]
 enum Command {
-    /// Loads a level
-    Serve(level::Level),
+    /// Serves a level over UDP, at 60 ticks a second
+    Serve(serve::Options),
+    /// Connects clients that walk and shoot
+    Bots(bots::Options),
+    /// Lets characters wander with no network and no pacing, and counts those that pass through a surface
+    Soak(soak::Options),
 }
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
-        Command::Serve(level) => level.open().and_then(|pack| report(&json!({"pack": pack.id().to_string()}))),
+        Command::Serve(options) => serve::run(&options),
+        Command::Bots(options) => bots::run(&options),
+        Command::Soak(options) => soak::run(&options),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     let _ = writeln!(io::stderr(), "error: {error:#}");
     ExitCode::FAILURE
 }
 
-/// Prints one line of JSON. A server does not stop because nobody reads its log any more.
-fn report(line: &Value) -> Result<()> {
-    match writeln!(io::stdout(), "{line}") {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
-    }
+/// Prints one line. A server does not stop because nobody reads its log any more.
+fn report(line: &Value) {
+    let _ = writeln!(io::stdout(), "{line}");
 }

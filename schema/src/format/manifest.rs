@@ -132,10 +132,8 @@ impl ManifestWriter {
             });
         }
         for Layer { name, filter } in layers {
-            let (only, names) = match filter {
-                LayerFilter::Except(names) => (0, names),
-                LayerFilter::Only(names) => (1, names),
-            };
+            let (is_only, names) = filter.as_list();
+            let only = u32::from(is_only);
             let name = Run::append(&mut writer.strings, name.bytes());
             let names = names.iter().map(|name| Run::append(&mut writer.strings, name.bytes()));
             writer.layers.push(LayerRecord {

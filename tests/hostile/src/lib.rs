@@ -5,12 +5,14 @@ mod mutate;
 mod pack;
 mod queries;
 mod shapes_json;
+mod snapshot;
 
 pub use fastrand::Rng;
 
 pub use self::gltf::GLTF;
 pub use self::pack::PACK;
 pub use self::shapes_json::SHAPES_JSON;
+pub use self::snapshot::SNAPSHOT;
 
 /// A kind of input.
 pub struct Target {
@@ -57,5 +59,10 @@ mod tests {
     #[test]
     fn mutated_packs_that_are_signed_again_are_refused_or_work() {
         survives(PACK, 1500);
+    }
+
+    #[test]
+    fn mutated_snapshots_with_a_good_checksum_are_refused_or_work() {
+        survives(SNAPSHOT, 1500);
     }
 }

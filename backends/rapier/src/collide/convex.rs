@@ -12,6 +12,7 @@ use super::hull::ShrunkHull;
 use super::polygon::{self, Polygon};
 
 #[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "a box would be an allocation for each triangle in contact")]
 pub(crate) enum Core<'a> {
     Point,
     /// The hull of two balls on the Y axis, of which at least one is a point.

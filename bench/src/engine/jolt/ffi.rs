@@ -7,6 +7,7 @@ use hullpack::glam::Vec3;
 use oxijolt_sys as _;
 
 use super::Jolt;
+use crate::engine::Walker;
 use crate::workload::queries::Query;
 use crate::workload::town::Placed;
 
@@ -35,6 +36,7 @@ unsafe extern "C" {
     pub fn jolt_sweeps(mesh: Shape, capsule: Shape, queries: *const Query, count: usize, answers: *mut f32);
     pub fn jolt_overlaps(mesh: Shape, sphere: Shape, queries: *const Query, count: usize, answers: *mut f32);
 
+    #[expect(improper_ctypes, reason = "a `Quat` is four aligned floats on both sides")]
     pub fn jolt_world(shapes: *const super::Shape, placements: *const Placed, count: usize) -> *mut c_void;
     pub fn jolt_world_free(world: *mut c_void);
     pub fn jolt_world_optimize(world: *mut c_void);
@@ -44,6 +46,8 @@ unsafe extern "C" {
         swaps: *const [u32; 2],
         count: usize,
     );
+    pub fn jolt_world_add_characters(world: *mut c_void, capsule: Shape, spots: *const Vec3, count: usize);
+    pub fn jolt_world_walk(world: *mut c_void, wishes: *const Vec3, ticks: usize, tick: f32, walkers: *mut Walker);
     pub fn jolt_world_closest_hits(world: *mut c_void, queries: *const Query, count: usize, answers: *mut f32);
     pub fn jolt_world_sweeps(
         world: *mut c_void,

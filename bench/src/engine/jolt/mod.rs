@@ -32,6 +32,12 @@ impl Jolt {
     pub const QUICKEST_QUERIES: Self = Self { triangles_per_leaf: 4, ..Self::DEFAULT };
     pub const WITH_SOURCE_INDICES: Self = Self { source_indices: true, ..Self::DEFAULT };
 
+    /// With its types registered, which is no part of loading.
+    pub fn started() -> &'static Self {
+        start();
+        &Self::DEFAULT
+    }
+
     fn mesh(self, mesh: &TriangleMesh, clock: Clock) -> Result<(f64, Shape)> {
         let TriangleMesh { vertices, triangles, .. } = mesh;
         start();

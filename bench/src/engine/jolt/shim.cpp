@@ -43,12 +43,19 @@ struct Placed {
     uint32 piece;
 };
 
+struct Walker {
+    Float3 position;
+    bool is_grounded;
+};
+
 // A physics system with one layer. Queries and changes go through the interfaces that take no locks.
 struct World final : BroadPhaseLayerInterface {
     ObjectVsBroadPhaseLayerFilter all_broad_phase_layers;
     ObjectLayerPairFilter all_layers;
     PhysicsSystem system;
     Array<BodyID> bodies;
+    Array<Ref<CharacterVirtual>> characters;
+    TempAllocatorImpl scratch{1 << 20};
 
     uint GetNumBroadPhaseLayers() const override { return 1; }
     BroadPhaseLayer GetBroadPhaseLayer(ObjectLayer) const override { return BroadPhaseLayer(0); }
@@ -206,6 +213,33 @@ void jolt_world_swap_shapes(World *world, const Shape *const *shapes, const uint
     BodyInterface &bodies = world->system.GetBodyInterfaceNoLock();
     for (size_t i = 0; i < count; ++i)
         bodies.SetShape(world->bodies[swaps[i][0]], shapes[swaps[i][1]], false, EActivation::DontActivate);
+}
+
+// They have no inner bodies and do not see one another, which spares Jolt work that hullpack does.
+void jolt_world_add_characters(World *world, const Shape *capsule, const Float3 *spots, size_t count) {
+    CharacterVirtualSettings settings;
+    settings.mShape = capsule;
+    settings.mShapeOffset = Vec3(0, capsule->GetLocalBounds().mMax.GetY(), 0);
+    settings.mSupportingVolume = Plane(Vec3::sAxisY(), -capsule->GetInnerRadius());
+    for (size_t i = 0; i < count; ++i)
+        world->characters.push_back(new CharacterVirtual(&settings, RVec3(spots[i]), Quat::sIdentity(), &world->system));
+}
+
+void jolt_world_walk(World *world, const Float3 *wishes, size_t ticks, float tick, Walker *walkers) {
+    const Vec3 gravity(0, -9.81f, 0);
+    const CharacterVirtual::ExtendedUpdateSettings settings;
+    auto is_grounded = [](const CharacterVirtual &it) { return it.GetGroundState() == CharacterBase::EGroundState::OnGround; };
+    for (size_t turn = 0; turn < ticks; ++turn)
+        for (size_t i = 0; i < world->characters.size(); ++i) {
+            CharacterVirtual &character = *world->characters[i];
+            float rise = is_grounded(character) ? 0.0f : character.GetLinearVelocity().GetY();
+            character.SetLinearVelocity(Vec3(wishes[i]) + Vec3(0, rise, 0) + gravity * tick);
+            character.ExtendedUpdate(tick, gravity, settings, {}, {}, {}, {}, world->scratch);
+        }
+    for (size_t i = 0; i < world->characters.size(); ++i) {
+        world->characters[i]->GetPosition().StoreFloat3(&walkers[i].position);
+        walkers[i].is_grounded = is_grounded(*world->characters[i]);
+    }
 }
 
 void jolt_world_closest_hits(const World *world, const Query *queries, size_t count, float *answers) {

@@ -3,10 +3,11 @@
 use std::ffi::c_void;
 use std::rc::Rc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use hullpack::glam::Vec3;
 
 use super::{Jolt, Shape, ffi};
-use crate::engine::{LiveWorld, Scene, WorldEngine};
+use crate::engine::{LiveWorld, Scene, TICK, Walker, WorldEngine};
 use crate::race::Clock;
 use crate::workload::queries::{Batch, Question};
 use crate::workload::town::{Piece, Placed, Town};
@@ -19,6 +20,7 @@ pub struct JoltWorld {
 
 struct System {
     system: *mut c_void,
+    characters: usize,
     shapes: Rc<[Shape]>,
 }
 
@@ -38,7 +40,7 @@ impl WorldEngine for JoltWorld {
     fn instantiate(&self) -> Result<Box<dyn LiveWorld>> {
         // SAFETY: the slices are live, and a town places only the pieces that it has.
         let system = unsafe { ffi::jolt_world(self.shapes.as_ptr(), self.placements.as_ptr(), self.placements.len()) };
-        Ok(Box::new(System { system, shapes: self.shapes.clone() }))
+        Ok(Box::new(System { system, characters: 0, shapes: self.shapes.clone() }))
     }
 }
 
@@ -52,6 +54,21 @@ impl LiveWorld for System {
         // SAFETY: the system and the slices are live, and the swaps come from the town that it was made of.
         unsafe { ffi::jolt_world_swap_shapes(self.system, self.shapes.as_ptr(), swaps.as_ptr(), swaps.len()) };
         Ok(())
+    }
+
+    fn add_characters(&mut self, spots: &[Vec3]) -> Result<()> {
+        // SAFETY: the system, the capsule and the slice are live, and the characters take their own references.
+        unsafe { ffi::jolt_world_add_characters(self.system, Shape::capsule().0, spots.as_ptr(), spots.len()) };
+        self.characters += spots.len();
+        Ok(())
+    }
+
+    fn walk(&mut self, wishes: &[Vec3], ticks: usize) -> Result<Vec<Walker>> {
+        ensure!(ticks == 0 || wishes.len() == self.characters, "each character needs a velocity");
+        let mut walkers = vec![Walker::default(); self.characters];
+        // SAFETY: the system is live, and each slice that it reads or writes has an item for each character.
+        unsafe { ffi::jolt_world_walk(self.system, wishes.as_ptr(), ticks, TICK, walkers.as_mut_ptr()) };
+        Ok(walkers)
     }
 }
 

@@ -4,9 +4,8 @@ use glam::{Vec3, Vec3A};
 use hullpack_schema::format::payload::tree::MAX_DEPTH;
 
 use super::*;
-use crate::tree::Moving;
 use crate::kernel::testing::Random;
-use crate::tree::{Boxes, STOP};
+use crate::tree::{Boxes, Corners, Moving, STOP};
 
 impl<S: Storage> DynamicTree<S> {
     /// Panics unless all links, counts and boxes agree, and no node is lost.
@@ -206,6 +205,10 @@ impl<P: Probe> Probe for Counting<'_, P> {
     fn boxes<S: Simd>(&self, simd: S, boxes: &impl Boxes<S>, limit: f32) -> Lanes<S> {
         self.1.set(self.1.get() + 1);
         self.0.boxes(simd, boxes, limit)
+    }
+
+    fn triangles<S: Simd>(&self, simd: S, corners: &Corners<S>, limit: f32) -> Lanes<S> {
+        self.0.triangles(simd, corners, limit)
     }
 }
 

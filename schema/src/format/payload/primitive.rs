@@ -34,9 +34,13 @@ pub fn write(primitive: &Primitive) -> AlignedBytes {
 
 /// Reads and checks the payload of a primitive.
 pub fn read(kind: ShapeKind, payload: &[u8]) -> Result<Primitive, FormatError> {
-    const INVALID: FormatError = FormatError::Malformed("a primitive has invalid dimensions");
     let numbers: Vec<f32> = bytes::table::<f32_le>(payload)?.iter().take(10).map(f32::from).collect();
-    let primitive = match (kind, numbers.as_slice()) {
+    from_numbers(kind, &numbers).ok_or(FormatError::Malformed("a primitive has invalid dimensions"))
+}
+
+/// The valid primitive that has these [`numbers`], if there is one.
+pub fn from_numbers(kind: ShapeKind, numbers: &[f32]) -> Option<Primitive> {
+    let primitive = match (kind, numbers) {
         (ShapeKind::Empty, []) => Primitive::Empty,
         (ShapeKind::Sphere, &[radius]) => Primitive::Sphere { radius },
         (ShapeKind::Box, &[x, y, z]) => Primitive::Box { half_extents: Vec3::new(x, y, z) },
@@ -52,7 +56,7 @@ pub fn read(kind: ShapeKind, payload: &[u8]) -> Result<Primitive, FormatError> {
         (ShapeKind::Triangle, all) if all.len() == 9 => {
             Primitive::Triangle { points: [0, 3, 6].map(|first| Vec3::from_slice(&all[first..])) }
         }
-        _ => return Err(INVALID),
+        _ => return None,
     };
-    primitive.validate().map(|()| primitive).or(Err(INVALID))
+    primitive.validate().ok().map(|()| primitive)
 }

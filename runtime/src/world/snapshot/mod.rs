@@ -1,0 +1,207 @@
+//! Saving a world as bytes, and going back to it. `docs/snapshots.md` gives the format.
+
+mod records;
+mod shapes;
+mod wire;
+
+use std::collections::BTreeMap;
+
+use glam::DVec3;
+use hullpack_schema::Layer;
+
+use super::backend::Backend;
+use super::catalog::Catalog;
+use super::layers::Layers;
+use super::level::Level;
+use super::slots::Slots;
+use super::{Body, BodyId, LevelId, Velocity, World};
+use crate::character::Roster;
+use crate::{Character, Digest, Pack, PackError};
+use wire::{Reader, Writer, record};
+
+/// Counters only ever rise by one, so a larger one is forged, and could be made to overflow.
+const MAX_COUNTER: u64 = 1 << 62;
+
+/// Why a snapshot cannot be restored. The world is as it was.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SnapshotError {
+    /// The bytes are something else.
+    #[error("this is not a hullpack snapshot")]
+    NotASnapshot,
+    /// A later release wrote it.
+    #[error("the snapshot has version {0}, which is newer than this runtime; update hullpack")]
+    NewerVersion(u32),
+    /// Its checksum is wrong.
+    #[error("the snapshot is damaged or cut short; use another copy")]
+    Damaged,
+    /// Its checksum is right, but no world could have written it.
+    #[error("the snapshot is malformed ({0}); use one that a world wrote")]
+    Malformed(String),
+    /// It has a level from the pack with this id, which was not given.
+    #[error("the snapshot was taken with the pack {0}; restore it with that very pack")]
+    MissingPack(Digest),
+    /// It has a cooked shape that is in none of the packs.
+    #[error("the snapshot uses the shape {name:?} ({id}), which these packs do not have; add the pack that it is from")]
+    #[non_exhaustive]
+    MissingShape {
+        /// The shape's name, which may be empty.
+        name: String,
+        /// Its [`id`](crate::Shape::id).
+        id: Digest,
+    },
+    /// One of the packs cannot be used.
+    #[error(transparent)]
+    Pack(#[from] PackError),
+}
+
+fn malformed(fault: impl ToString) -> SnapshotError {
+    SnapshotError::Malformed(fault.to_string())
+}
+
+fn require(holds: bool, fault: &str) -> Result<(), SnapshotError> {
+    if holds { Ok(()) } else { Err(malformed(fault)) }
+}
+
+struct SavedLevel {
+    id: LevelId,
+    pack: Digest,
+    offset: DVec3,
+    bodies: Vec<BodyId>,
+}
+
+record!(SavedLevel { id, pack, offset, bodies });
+
+impl World {
+    /// All that this world is, characters included, as bytes. Equal worlds give equal bytes.
+    ///
+    /// Cooked geometry is named by its hash, so the size follows the number of bodies and not of triangles.
+    ///
+    /// ```
+    /// use hullpack::{Motion, NewBody, Primitive, Shape, Velocity, World};
+    ///
+    /// let mut world = World::new();
+    /// let ball = NewBody::new(Shape::primitive(Primitive::Sphere { radius: 0.5 })?).with_motion(Motion::Kinematic);
+    /// let ball = world.spawn(ball.with_velocity(Velocity::new([1.0, 0.0, 0.0], [0.0; 3])))?;
+    /// let saved = world.snapshot();
+    /// world.step(2.0);
+    /// world.restore(&saved, [])?;
+    /// assert_eq!(world.body(ball)?.pose().position.x, 0.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn snapshot(&self) -> Vec<u8> {
+        let saved = |(&id, Level { pack, offset, bodies }): (&LevelId, &Level)| SavedLevel {
+            id,
+            pack: pack.id(),
+            offset: *offset,
+            bodies: bodies.clone(),
+        };
+        let mut out = Writer::new();
+        out.put(&self.origin).put(&self.next_level).put(&Vec::from_iter(self.levels.iter().map(saved)));
+        out.put_all(self.layers.all().map(|(_, layer)| layer));
+        out.put_shapes(self.bodies().map(|body| &body.state.shape));
+        out.put(&self.bodies.slot_count()).put_all(self.bodies.vacant()).put_all(self.bodies());
+        out.put_all(self.characters());
+        out.finish()
+    }
+
+    /// Makes this the world that a [`snapshot`](Self::snapshot) was taken of, with the same ids and generations, so
+    /// that the same calls give the same bits from here on.
+    ///
+    /// Levels and cooked shapes are looked for among this world's levels and in `packs`. Other content is refused.
+    /// Ids and candidates from after the snapshot must be dropped, since they will be given out again. Entries of
+    /// the feed that were not drained are dropped too.
+    pub fn restore<'a>(
+        &mut self,
+        snapshot: &[u8],
+        packs: impl IntoIterator<Item = &'a Pack>,
+    ) -> Result<(), SnapshotError> {
+        let mut input = Reader::new(snapshot)?;
+        let mut packs: Vec<Pack> = packs.into_iter().cloned().collect();
+        packs.extend(self.levels().map(|(_, pack)| pack.clone()));
+
+        let (origin, next_level) = (input.take()?, input.take()?);
+        let levels = checked_levels(input.take()?, next_level, &packs)?;
+        let layers = checked_layers(&input.take::<Vec<_>>()?)?;
+        let shapes = packs.iter().map(Pack::shapes).collect::<Result<Vec<_>, _>>()?;
+        input.take_shapes(&Catalog::new(shapes.into_iter().flatten()))?;
+        let bodies = checked_bodies(&mut input, &layers)?;
+        let characters = checked_characters(input.take()?, &layers)?;
+        input.finish()?;
+
+        levels.values().for_each(|level| self.registry.share(&level.pack));
+        self.replace_bodies(bodies, &layers);
+        self.drain_feed().for_each(drop);
+        (self.origin, self.next_level, self.levels) = (origin, next_level, levels);
+        (self.layers, self.characters) = (layers, characters);
+        Ok(())
+    }
+
+    /// Most bodies are where they were a few ticks ago, and those keep their places in the scene.
+    fn replace_bodies(&mut self, bodies: Slots, layers: &Layers) {
+        let gone: Vec<_> = self.bodies().map(Body::id).filter(|&id| bodies.get(id).is_err()).collect();
+        self.scene.remove(&gone);
+        let mut new = Vec::new();
+        for body in bodies.iter() {
+            let spec = body.spec(layers);
+            match self.bodies.get(body.id) {
+                Ok(old) if collides_alike(old, body) => self.scene.rebind(&spec),
+                Ok(_) => self.scene.replace(&spec),
+                Err(_) => new.push(spec),
+            }
+        }
+        self.scene.add(&new);
+        self.coasting = bodies.iter().filter(|body| body.velocity != Velocity::ZERO).map(Body::id).collect();
+        self.bodies = bodies;
+    }
+}
+
+fn collides_alike(a: &Body, b: &Body) -> bool {
+    let traits = |Body { state, pose, geometry_generation, .. }: &Body| {
+        (state.shape.id(), state.scale, state.layer, state.trigger, *pose, *geometry_generation)
+    };
+    traits(a) == traits(b)
+}
+
+fn checked_levels(
+    saved: Vec<SavedLevel>,
+    next: u64,
+    packs: &[Pack],
+) -> Result<BTreeMap<LevelId, Level>, SnapshotError> {
+    require(next <= MAX_COUNTER, "it has had too many levels")?;
+    let level = |SavedLevel { id, pack, offset, bodies }| {
+        let pack = packs.iter().find(|known| known.id() == pack).ok_or(SnapshotError::MissingPack(pack))?;
+        require(id.0 < next && bodies.len() == pack.body_count(), "a level does not match its pack")?;
+        Ok((id, Level { pack: pack.clone(), offset, bodies }))
+    };
+    saved.into_iter().map(level).collect()
+}
+
+fn checked_layers(saved: &[Layer]) -> Result<Layers, SnapshotError> {
+    let mut layers = Layers::default();
+    for (index, layer) in saved.iter().enumerate() {
+        require(layers.define(layer).map_err(malformed)?.index() == index, "a layer is out of place")?;
+    }
+    Ok(layers)
+}
+
+fn checked_bodies(input: &mut Reader<'_>, layers: &Layers) -> Result<Slots, SnapshotError> {
+    let (slot_count, vacant, mut bodies): (u32, Vec<BodyId>, Vec<Body>) = (input.take()?, input.take()?, input.take()?);
+    for body in &mut bodies {
+        body.validate(layers).map_err(malformed)?;
+        require(body.generation.max(body.geometry_generation) <= MAX_COUNTER, "a body has had too many commits")?;
+    }
+    // A slot that is neither has been used 2^32 times. No world has a thousand of those.
+    require(slot_count as usize <= vacant.len() + bodies.len() + 1000, "it has too many slots")?;
+    Slots::restored(slot_count, vacant, bodies).ok_or_else(|| malformed("an id is repeated or out of range"))
+}
+
+fn checked_characters(saved: Vec<Character>, layers: &Layers) -> Result<Roster, SnapshotError> {
+    let mut roster = Roster::default();
+    for character in saved {
+        require(layers.accepts(character.settings().layer).is_some(), "a character's layer is unknown")?;
+        require(character.is_in_range(), "a character is too far away or too fast")?;
+        roster.insert(character);
+    }
+    Ok(roster)
+}

@@ -1,0 +1,73 @@
+//! Characters that wander as fast as the machine goes, and a check on every step that they take.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use fastrand::Rng;
+use hullpack::{CharacterId, CharacterSettings, Digest, Filter, Ray, World};
+use serde_json::json;
+
+use crate::game::walk;
+use crate::level::{Level, origin_for};
+use crate::report;
+use crate::spawn::Spawner;
+use crate::tick::TICK;
+use crate::wander::Wanderer;
+
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    #[command(flatten)]
+    level: Level,
+    /// How many characters
+    #[arg(long, default_value_t = 64, value_parser = clap::value_parser!(u64).range(1..))]
+    bots: u64,
+    /// How many ticks, of 1/60 s each
+    #[arg(long, default_value_t = 3600, value_parser = clap::value_parser!(u64).range(1..))]
+    ticks: u64,
+    /// The same seed gives the same run
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+}
+
+pub(crate) fn run(options: &Options) -> Result<()> {
+    let pack = options.level.open()?;
+    let mut world = World::with_origin(origin_for(&pack)?);
+    world.instantiate(&pack)?;
+    let (spawner, mut random) = (Spawner::new(&world), Rng::with_seed(options.seed));
+    let spot = |world: &World, random: &mut Rng| {
+        spawner.spot(world, random).with_context(|| options.level.pack.display().to_string())
+    };
+    let mut bots = Vec::new();
+    for id in (0..options.bots).map(CharacterId) {
+        world.add_character(id, CharacterSettings::default(), spot(&world, &mut random)?)?;
+        bots.push((id, Wanderer::new(random.fork())));
+    }
+
+    let (mut steps, mut tunnelled, mut grounded, mut dropped_again, mut time) = (0_u64, 0, 0_u64, 0, Duration::ZERO);
+    for _ in 0..options.ticks {
+        world.step(TICK);
+        for (id, wanderer) in &mut bots {
+            let (before, input, start) =
+                (world.character(*id)?.shape_pose().position, wanderer.input(), Instant::now());
+            let character = walk(&mut world, *id, &input)?;
+            time += start.elapsed();
+            let after = character.shape_pose().position;
+            steps += 1;
+            grounded += u64::from(character.is_grounded());
+            tunnelled += u64::from(world.blocks_ray(&Ray::between(before, after), &Filter::new()));
+            if spawner.has_fallen_off(after) {
+                dropped_again += 1;
+                world.set_character_position(*id, spot(&world, &mut random)?)?;
+            }
+        }
+    }
+    report(&json!({
+        "steps": steps,
+        "tunnelled": tunnelled,
+        "grounded_share": grounded as f64 / steps as f64,
+        "dropped_again": dropped_again,
+        "micros_per_step": time.as_secs_f64() * 1e6 / steps as f64,
+        "state_hash": Digest::of(&world.snapshot()).to_string(),
+    }));
+    Ok(())
+}

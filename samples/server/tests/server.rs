@@ -1,0 +1,242 @@
+//! The real cooker, server and bots, on loopback.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::net::UdpSocket;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
+use std::sync::mpsc::{Receiver, channel};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+const SERVER: &str = env!("CARGO_BIN_EXE_hullpack-server");
+const COURTYARD: &str = include_str!("../../levels/courtyard.gltf");
+/// Only a failing test waits this long.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Cargo cannot give a test the binary of another package. `cargo test --workspace` has put it beside ours.
+static COOKER: LazyLock<PathBuf> = LazyLock::new(|| {
+    let path = Path::new(SERVER).with_file_name(format!("hullpack{}", std::env::consts::EXE_SUFFIX));
+    assert!(path.exists(), "{} is missing; run `cargo build -p hullpack-cooker` first", path.display());
+    path
+});
+
+/// The folders `studio`, with the source and the private key, and `host`, with only the pack and the public key.
+struct Site(tempfile::TempDir);
+
+impl Site {
+    fn new() -> Self {
+        let site = Self(tempfile::tempdir().unwrap());
+        ["studio", "host"].iter().for_each(|folder| fs::create_dir(site.path(folder)).unwrap());
+        fs::write(site.path("studio/level.gltf"), COURTYARD).unwrap();
+        assert!(site.cooker("keygen key").status().unwrap().success());
+        fs::copy(site.path("studio/key.pub"), site.path("host/key.pub")).unwrap();
+        site.cook("../host/level.hpk");
+        site
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn command(&self, program: &Path, folder: &str, arguments: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.path(folder)).args(arguments.split_whitespace());
+        command
+    }
+
+    fn cooker(&self, arguments: &str) -> Command {
+        self.command(&COOKER, "studio", arguments)
+    }
+
+    fn server(&self, arguments: &str) -> Command {
+        self.command(SERVER.as_ref(), "host", &format!("{arguments} --trust key.pub"))
+    }
+
+    /// Cooks the level, and returns its id.
+    fn cook(&self, output: &str) -> Value {
+        let command = &mut self.cooker(&format!("cook level.gltf --key key --no-cache --json -o {output}"));
+        Running::start(command).until(|_| true)["id"].take()
+    }
+
+    /// Puts a wall across the middle of the courtyard.
+    fn add_wall(&self) {
+        let mut level: Value = serde_json::from_str(COURTYARD).unwrap();
+        let wall = json!({"name": "NewWall", "mesh": 2, "scale": [3, 4, 1], "extras": {"collision_material": "Brick"}});
+        let index = level["nodes"].as_array().unwrap().len();
+        level["nodes"].as_array_mut().unwrap().push(wall);
+        level["scenes"][0]["nodes"].as_array_mut().unwrap().push(index.into());
+        fs::write(self.path("studio/level.gltf"), level.to_string()).unwrap();
+    }
+
+    /// Starts the server, and returns its address and its pack's id too.
+    fn serve(&self, arguments: &str) -> (Running, String, Value) {
+        let server = Running::start(&mut self.server(&format!("serve level.hpk --listen 127.0.0.1:0 {arguments}")));
+        let mut line = server.event("listening");
+        (server, line["address"].as_str().unwrap().to_owned(), line["pack"].take())
+    }
+}
+
+struct Running {
+    process: Child,
+    lines: Receiver<Value>,
+}
+
+impl Running {
+    fn start(command: &mut Command) -> Self {
+        let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
+        let (mut output, (sender, lines)) = (BufReader::new(process.stdout.take().unwrap()).lines(), channel());
+        std::thread::spawn(move || output.try_for_each(|line| sender.send(line.ok()?.parse().unwrap()).ok()));
+        Self { process, lines }
+    }
+
+    #[track_caller]
+    fn until(&self, wanted: impl Fn(&Value) -> bool) -> Value {
+        let deadline = Instant::now() + PATIENCE;
+        let next = || self.lines.recv_timeout(deadline.checked_duration_since(Instant::now())?).ok();
+        std::iter::from_fn(next).find(wanted).expect("the line never came")
+    }
+
+    #[track_caller]
+    fn event(&self, name: &str) -> Value {
+        self.until(|line| line["event"] == name)
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.process.kill().and_then(|()| self.process.wait());
+    }
+}
+
+/// A client that speaks the protocol by itself.
+fn client(server: &str) -> UdpSocket {
+    let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
+    socket.connect(server).and_then(|()| socket.set_read_timeout(Some(PATIENCE))).unwrap();
+    socket
+}
+
+fn play(client: &UdpSocket, pack: &Value, input: Value) -> Value {
+    client.send(json!({"type": "play", "pack": pack, "input": input}).to_string().as_bytes()).unwrap();
+    let mut buffer = [0; 2048];
+    let length = client.recv(&mut buffer).unwrap();
+    serde_json::from_slice(&buffer[..length]).unwrap()
+}
+
+#[test]
+fn a_wall_that_is_saved_under_watch_stops_the_shots_of_connected_bots() {
+    let site = Site::new();
+    let watch = "watch level.gltf --key key --no-cache --json -o ../host/level.hpk";
+    let watch = Running::start(&mut site.cooker(watch));
+    watch.until(|_| true);
+    let (server, address, _) = site.serve("--reload");
+    let bots = Running::start(&mut site.server(&format!("bots level.hpk --connect {address} --bots 6 --ticks 7200")));
+    bots.until(|line| line["hit"]["material"] == "Sandstone");
+
+    site.add_wall();
+    let (cooked, reloaded) = (watch.until(|line| line["id"].is_string()), server.event("reloaded"));
+    assert_eq!((&reloaded["pack"], &reloaded["added"], &reloaded["changed"]), (&cooked["id"], &json!(1), &json!(0)));
+    assert_eq!(bots.until(|line| line["hit"]["body"] == "NewWall")["hit"]["material"], "Brick");
+}
+
+#[test]
+fn a_client_waits_after_a_reload_and_a_newcomer_with_the_old_pack_is_turned_away() {
+    let site = Site::new();
+    fs::copy(site.path("host/level.hpk"), site.path("host/old.hpk")).unwrap();
+    let (server, address, old) = site.serve("--reload");
+    let player = client(&address);
+    assert_eq!(play(&player, &old, json!({}))["type"], "state");
+
+    site.add_wall();
+    let new = site.cook("../host/level.hpk");
+    server.event("reloaded");
+    assert_eq!(play(&player, &old, json!({})), json!({"type": "wait", "pack": new}));
+    assert_eq!(play(&player, &new, json!({}))["type"], "state");
+    assert_eq!(play(&client(&address), &old, json!({})), json!({"type": "wrong_pack", "yours": old, "ours": new}));
+
+    let refused = site.server(&format!("bots old.hpk --connect {address} --ticks 7200")).output().unwrap();
+    let message = String::from_utf8(refused.stderr).unwrap();
+    assert_eq!(refused.status.code(), Some(1));
+    assert!([old, new].iter().all(|id| message.contains(id.as_str().unwrap())), "{message}");
+}
+
+#[test]
+fn a_pack_from_an_untrusted_key_changes_nothing() {
+    let site = Site::new();
+    let (server, address, pack) = site.serve("--reload");
+    ["studio/key", "studio/key.pub"].iter().for_each(|file| fs::remove_file(site.path(file)).unwrap());
+    assert!(site.cooker("keygen key").status().unwrap().success());
+    site.add_wall();
+    site.cook("../host/level.hpk");
+    assert!(server.event("reload_refused")["error"].as_str().unwrap().contains("untrusted"));
+    assert_eq!(play(&client(&address), &pack, json!({}))["type"], "state");
+}
+
+#[test]
+fn bad_datagrams_are_counted_and_no_input_beats_the_speed_limit() {
+    let site = Site::new();
+    let (server, address, pack) = site.serve("");
+    let player = client(&address);
+    let garbage: [&[u8]; 4] = [b"", b"\xff\x00", &[b'['; 9000], br#"{"type": "play", "pack": "no", "input": {}}"#];
+    garbage.iter().for_each(|datagram| _ = player.send(datagram).unwrap());
+    server.until(|line| line["event"] == "bad_datagrams" && line["total"] == 4);
+
+    let cheat = json!({"walk": [3e38, -1e300], "shoot": [0, 0, 1e300]});
+    let states: Vec<_> = (0..=20).map(|_| play(&player, &pack, cheat.clone())).collect();
+    let (first, last) = (&states[0], &states[20]);
+    let change =
+        |pointer| last.pointer(pointer).unwrap().as_f64().unwrap() - first.pointer(pointer).unwrap().as_f64().unwrap();
+    let speed = change("/position/0").hypot(change("/position/2")) / change("/tick") * 60.0;
+    assert!(speed <= 6.1, "{speed} m/s");
+}
+
+#[test]
+fn a_shot_knocks_a_prop_away() {
+    let site = Site::new();
+    let source = json!({
+        "shapes": {"floor": {"plane": {"normal": [0, 1, 0]}}, "ball": {"sphere": {"radius": 1}, "density": 5}},
+        "bodies": [{"name": "Floor", "shape": "floor"},
+                   {"name": "Ball", "shape": "ball", "translation": [0, 1, 0], "motion": "dynamic"}]});
+    fs::write(site.path("studio/ball.shapes.json"), source.to_string()).unwrap();
+    assert!(site.cooker("cook ball.shapes.json --key key --no-cache -o ../host/level.hpk").status().unwrap().success());
+    let (_server, address, pack) = site.serve("");
+    let player = client(&address);
+    let position = |state: &Value| [0, 1, 2].map(|axis| state["position"][axis].as_f64().unwrap());
+
+    // It walks towards the ball until it sees it, and then stands and shoots.
+    let (mut state, mut has_hit) = (play(&player, &pack, json!({})), false);
+    for _ in 0..1200 {
+        let ([x, y, z], ball) = (position(&state), state["nearby"].get(0).map(position));
+        if ball.is_some_and(|[x, _, z]| x.hypot(z) > 0.2) {
+            return assert!(has_hit);
+        }
+        let input = ball.map_or(json!({"walk": [-x, -z]}), |_| json!({"shoot": [-x, -0.7 - y, -z]}));
+        state = play(&player, &pack, input);
+        has_hit |= state["hit"]["body"] == "Ball";
+    }
+    panic!("the ball never moved: {state}");
+}
+
+#[test]
+fn a_soak_never_tunnels_and_follows_its_seed() {
+    let site = Site::new();
+    let soak = |seed| Running::start(&mut site.server(&format!("soak level.hpk --bots 16 --ticks 600 --seed {seed}")));
+    let [first, again, other] = [1, 1, 2].map(|seed| soak(seed).until(|_| true));
+    assert_eq!((&first["steps"], &first["tunnelled"], &other["tunnelled"]), (&json!(9600), &json!(0), &json!(0)));
+    assert!(first["grounded_share"].as_f64().unwrap() > 0.4, "{first}");
+    assert_eq!(first["state_hash"], again["state_hash"]);
+    assert_ne!(first["state_hash"], other["state_hash"]);
+}
+
+#[test]
+fn the_server_depends_on_no_importer_image_library_or_cooker() {
+    let arguments = "tree --offline --package hullpack-server --edges normal --prefix none".split(' ');
+    let tree = String::from_utf8(Command::new(env!("CARGO")).args(arguments).output().unwrap().stdout).unwrap();
+    let has = |name: &str| tree.lines().any(|line| line.starts_with(name));
+    assert!(
+        has("hullpack-rapier") && !["gltf", "image", "png", "draco", "hullpack-cooker"].into_iter().any(has),
+        "{tree}"
+    );
+}

@@ -1,0 +1,74 @@
+//! The reader of snapshots, facing a writer who gets the checksum right and nothing else.
+
+use std::sync::LazyLock;
+
+use hullpack::{
+    Body, Character, CharacterId, CharacterSettings, Digest, Motion, NewBody, Pack, Part, Primitive, Shape, Transform,
+    Trust, Velocity, World,
+};
+
+use crate::pack::cooker;
+use crate::{Rng, Target, mutate, queries, shapes_json};
+
+/// Snapshots. Their checksum is made again before they are restored.
+pub const SNAPSHOT: Target = Target { name: "snapshot", seeds, mutate: |bytes, random| mutate(bytes, random), run };
+
+static PACKS: LazyLock<[Pack; 4]> = LazyLock::new(|| {
+    let cook = |text| cooker().cook_shapes_json(text).unwrap().to_bytes();
+    shapes_json::SEEDS.map(|text| Pack::from_bytes(cook(text), &Trust::any_signer()).unwrap())
+});
+
+fn seeds() -> Vec<Vec<u8>> {
+    let played = |pack: &Pack| {
+        let mut world = World::new();
+        world.instantiate(pack).unwrap();
+        let slab = Shape::primitive(Primitive::Box { half_extents: [9.0, 0.5, 9.0].into() }).unwrap();
+        let cooked = Part::new("cooked", pack.shapes().unwrap().remove(0), Transform::from_translation([2.0; 3]));
+        let raft = Shape::compound([Part::new("slab", slab, Transform::IDENTITY), cooked]).unwrap();
+        let raft = NewBody::new(raft).with_motion(Motion::Kinematic).with_velocity(Velocity::new([1.0; 3], [0.1; 3]));
+        world.spawn(raft).unwrap();
+        for id in 0..2 {
+            let mut settings = CharacterSettings::default();
+            settings.inner_body = id == 0;
+            world.add_character(CharacterId(id), settings, [id as f32 * 0.6, 0.5, 4.0]).unwrap();
+        }
+        play(&mut world);
+        world.snapshot()
+    };
+    PACKS.iter().map(played).collect()
+}
+
+/// Fields are not aligned.
+fn mutate(input: &mut [u8], random: &mut Rng) {
+    mutate::word(input.get_mut(random.usize(..4)..).unwrap_or_default(), random);
+}
+
+fn run(bytes: &[u8]) -> bool {
+    let content = &bytes[..bytes.len().saturating_sub(32)];
+    let mut world = World::new();
+    if world.restore(&[content, Digest::of(content).as_bytes()].concat(), &*PACKS).is_err() {
+        return false;
+    }
+    queries::ask_around(&world);
+    play(&mut world);
+    // Whatever a world has come to, it can be saved and restored.
+    let saved = world.snapshot();
+    world.restore(&saved, &*PACKS).unwrap();
+    true
+}
+
+/// A call may be refused, but must not panic.
+fn play(world: &mut World) {
+    world.step(1.0 / 60.0);
+    for id in Vec::from_iter(world.characters().map(Character::id)) {
+        _ = world.walk_character(id, [3.0, 0.0, 1.0], 0.0, 1.0 / 60.0);
+    }
+    for id in Vec::from_iter(world.bodies().map(Body::id).take(2)) {
+        _ = world.set_scale(id, [-2.0; 3]);
+    }
+    let first = world.bodies().next().map(Body::id);
+    _ = first.map(|id| world.remove(id));
+    for (level, pack) in Vec::from_iter(world.levels().map(|(level, pack)| (level, pack.clone()))) {
+        _ = world.reload(level, &pack);
+    }
+}
