@@ -84,7 +84,7 @@ mod tests {
 
     #[test]
     fn a_key_parses_from_hex_and_from_pem_as_windows_saves_it() {
-        let key = PublicKey(ed25519_dalek::SigningKey::from_bytes(&[7; 32]).verifying_key());
+        let key = PublicKey(ed25519_dalek::SigningKey::from_bytes(&[7; 32]).verifying_key().to_bytes());
         assert_eq!(key.to_string().parse(), Ok(key));
         assert_eq!(format!("\u{feff}{}", key.to_pem().replace('\n', "\r\n")).parse(), Ok(key));
         assert_eq!("-----BEGIN PRIVATE KEY-----".parse::<PublicKey>(), Err(KeyError::Private));

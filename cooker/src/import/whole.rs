@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, Error, Unexpected, Visitor};
 
-/// An index, count or code. glTF and JSON Schema let these be written as `3.0` or `3e2`, and numeric tools do so.
+// An index, count or code. glTF and JSON Schema let these be written as `3.0` or `3e2`, and numeric tools do so.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, schemars::JsonSchema)]
 #[schemars(transparent, inline)]
 pub(super) struct Whole<T = usize>(pub(super) T);

@@ -1,5 +1,6 @@
 //! The backend and its shapes, tested as a game would use them.
 
+mod characters;
 mod conformance;
 mod dynamics;
 mod fixtures;

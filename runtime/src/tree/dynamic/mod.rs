@@ -75,7 +75,7 @@ impl<S: Storage> DynamicTree<S> {
     pub(crate) fn set(&mut self, key: u32, bounds: Bounds) {
         if let Some(&Record { seat: Seat::Node(node), leeway, .. }) = self.record(key)
             && let Some(aabb) = Aabb::of_key(bounds)
-            && leeway.contains(&bounds)
+            && (leeway.contains(&bounds) || self.root == Some(node))
         {
             self.records[key as usize].bounds = bounds;
             return self.refit(node, key, aabb);

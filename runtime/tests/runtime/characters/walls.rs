@@ -136,7 +136,7 @@ fn it_walks_along_a_passage_that_is_too_narrow_for_its_padding() {
 #[test]
 fn it_reaches_both_ends_of_a_trough_with_more_contacts_than_it_keeps() {
     let around = |segment: usize| libm::sincosf(std::f32::consts::PI * segment as f32 / 768.0);
-    let profile: Vec<_> = (0..=768).map(around).map(|(sin, cos)| [-0.33 * cos, 0.33 - 0.33 * sin]).collect();
+    let profile: Vec<_> = (0..=768).map(around).map(|(sin, cos)| [-0.3201 * cos, 0.3201 - 0.3201 * sin]).collect();
     let ends = [block([-1.0, -1.0, 2.0], [1.0, 3.0, 3.0]), block([-1.0, -1.0, -3.0], [1.0, 3.0, -2.0])];
     let mut stage =
         Stage::new(ends.into_iter().chain([extrusion(&profile, 2)]), CharacterSettings::default(), Vec3::ZERO);

@@ -1,0 +1,155 @@
+//! Prints all that the runtime says of a frozen file, to be kept beside it. The tests compare with what was kept.
+
+use std::error::Error;
+use std::io::Write;
+use std::path::Path;
+
+use hullpack::glam::Vec3;
+use hullpack::{Body, BodyHit, Character, Filter, Overlap, Pack, Primitive, Ray, Shape, Sweep, Trust, World};
+use serde_json::{Value, json};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+fn main() -> Result<()> {
+    let name = std::env::args().nth(1).ok_or("give the name of a pack or snapshot in tests/frozen")?;
+    Ok(answers(&name)?.iter().try_for_each(|line| writeln!(std::io::stdout(), "{line}"))?)
+}
+
+fn read(name: &str) -> Result<Vec<u8>> {
+    Ok(std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join(name))?)
+}
+
+fn open(name: &str) -> Result<Pack> {
+    let pack = Pack::from_bytes(read(name)?, &Trust::key(String::from_utf8(read("signer.pub")?)?.parse()?))?;
+    pack.verify()?;
+    Ok(pack)
+}
+
+fn answers(name: &str) -> Result<Vec<Value>> {
+    let (mut world, mut lines) = (World::new(), Vec::new());
+    if name.ends_with(".snapshot") {
+        world.restore(&read(name)?, [&open("1-every-kind.hpk")?])?;
+    } else {
+        let pack = open(name)?;
+        lines.push(json!({"id": pack.id().to_string(), "format": pack.format()}));
+        lines.extend(pack.layers().iter().map(|layer| json!({"layer": layer.name, "filter": layer.filter.as_list()})));
+        lines.extend(pack.shapes()?.iter().map(shape));
+        world.instantiate(&pack)?;
+    }
+    lines.extend(world.characters().map(character));
+    for placed in world.bodies() {
+        lines.push(body(&world, placed));
+        lines.extend(queries(&world, placed)?);
+    }
+    Ok(lines)
+}
+
+fn shape(shape: &Shape) -> Value {
+    let (mass, bounds) = (shape.mass_properties(), shape.bounds());
+    let material = |it: &hullpack::Material| {
+        json!([it.name, it.friction, it.restitution, it.friction_combine.name(), it.restitution_combine.name()])
+    };
+    let mut real_edges = 0;
+    shape.triangles_in(bounds, |triangle| real_edges += triangle.real_edges.count_ones());
+    json!({
+        "shape": shape.name(), "kind": shape.kind().name(), "id": shape.id().to_string(),
+        "fallback": shape.is_fallback(), "user_data": shape.user_data().to_string(),
+        "bounds": [bounds.min.to_array(), bounds.max.to_array()],
+        "mass": mass.mass(), "center": mass.center().to_array(), "inertia": mass.inertia().to_cols_array(),
+        "materials": Vec::from_iter(shape.materials().map(|slot| slot.map(material))),
+        "triangles": shape.triangle_count(), "real_edges": real_edges,
+    })
+}
+
+fn body(world: &World, body: &Body) -> Value {
+    let (state, pose, velocity) = (body.state(), body.pose(), body.velocity());
+    json!({
+        "body": body.name(), "id": body.id().to_bits().to_string(), "shape_id": state.shape.id().to_string(),
+        "generations": [body.generation(), body.geometry_generation()],
+        "position": pose.position.to_array(), "rotation": pose.rotation.to_array(), "scale": state.scale.to_array(),
+        "velocity": [velocity.linear.to_array(), velocity.angular.to_array()],
+        "motion": state.motion.name(), "layer": world.layer(state.layer).map(|layer| &layer.name),
+        "trigger": state.trigger, "walkable": state.walkable, "mass": state.total_mass(),
+    })
+}
+
+fn character(character: &Character) -> Value {
+    json!({
+        "character": character.id().0, "position": character.position().to_array(),
+        "velocity": character.velocity().to_array(), "grounded": character.is_grounded(),
+        "contacts": character.contacts().len(), "step_up": character.settings().step_up,
+        "inner_body": character.inner_body().map(|body| body.index()),
+    })
+}
+
+/// Rays from above at some spots of one body, and one query of each other sort.
+fn queries(world: &World, body: &Body) -> Result<Vec<Value>> {
+    let is_it = |other: &Body| other.id() == body.id();
+    let (only, down) = (&Filter::new().with_triggers().matching(&is_it), Vec3::new(0.02, -1.0, 0.01));
+    let above = |x: f32, z: f32| body.pose().position + Vec3::new(x, 5.0, z);
+    let line = |query: &str, origin: Vec3, hit: Option<BodyHit>| {
+        let hit = hit.map(|hit| {
+            let leaf = world.resolve(&hit)?;
+            Result::Ok(json!({
+                "distance": hit.distance, "depth": hit.depth, "normal": hit.normal.to_array(), "part": leaf.part_name(),
+                "triangle": leaf.triangle, "material": leaf.material.map(|material| &material.name),
+                "sub_shape": hit.sub_shape.to_bits().to_string(),
+            }))
+        });
+        Ok(json!({query: origin.to_array(), "hit": hit.transpose()?}))
+    };
+    let rays = [(0.03, 0.07), (-0.41, 0.23), (0.37, -0.52), (-1.31, -1.73), (1.57, 1.19)].map(|(x, z)| above(x, z));
+    let mut lines = Vec::from(rays.map(|origin| line("ray", origin, world.cast_ray(&Ray::new(origin, down), only))));
+    let (ball, origin, mut touching) = (Primitive::Sphere { radius: 0.25 }, above(0.13, 0.21), Vec::new());
+    let landing = world.sweep(&Sweep::new(&ball, origin, down, 10.0), only);
+    let sunk = origin + down.normalize() * landing.map_or(0.0, |hit| hit.distance + 0.01);
+    world.overlap(&Overlap::new(&ball, sunk), only, &mut touching);
+    lines.extend([line("sweep", origin, landing), line("overlap", sunk, touching.first().copied())]);
+    lines.into_iter().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use hullpack::ShapeKind;
+
+    use super::*;
+
+    /// Numbers may move in their last digits, as kernels improve.
+    fn agree(a: &Value, b: &Value) -> bool {
+        match (a, b) {
+            (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agree(a, b)),
+            (Value::Object(a), Value::Object(b)) => {
+                a.keys().eq(b.keys()) && a.keys().all(|key| agree(&a[key], &b[key]))
+            }
+            _ => a.as_f64().zip(b.as_f64()).map_or(a == b, |(a, b)| (a - b).abs() <= 1e-4 * a.abs().max(1.0)),
+        }
+    }
+
+    #[test]
+    fn frozen_files_give_their_recorded_answers() {
+        for name in ["1-every-kind.hpk", "1-from-the-future.hpk", "1-played.snapshot"] {
+            let recorded = String::from_utf8(read(&format!("{name}.jsonl")).unwrap()).unwrap();
+            let answers = answers(name).unwrap();
+            assert_eq!(answers.len(), recorded.lines().count(), "{name}");
+            for (answer, recorded) in answers.iter().zip(recorded.lines()) {
+                assert!(agree(answer, &recorded.parse().unwrap()), "{name} now gives\n{answer}\nand gave\n{recorded}");
+            }
+        }
+    }
+
+    #[test]
+    fn every_kind_of_shape_is_frozen() {
+        let shapes = open("1-every-kind.hpk").unwrap().shapes().unwrap();
+        let missing = ShapeKind::ALL.iter().find(|&&kind| shapes.iter().all(|shape| shape.kind() != kind));
+        assert_eq!(missing, None);
+    }
+
+    #[test]
+    fn an_unknown_payload_falls_back_and_an_unknown_section_is_skipped_unless_it_is_required() {
+        let future = open("1-from-the-future.hpk").unwrap();
+        assert!(future.as_bytes().windows(7).any(|bytes| bytes == b"weather"));
+        assert!(future.shape("rock").unwrap().is_fallback());
+        let refusal = open("1-required-section.hpk").unwrap_err().to_string();
+        assert!(refusal.contains("weather"), "{refusal}");
+    }
+}
