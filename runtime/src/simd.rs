@@ -49,14 +49,14 @@ fn interleave_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> (f32x8<S>, f32x8<S>) 
     (first.0.combine(second.0), first.1.combine(second.1))
 }
 
-/// Starts loading so many cache lines, from the start of `data` on. They may lie past its end.
+/// Starts loading so many cache lines, from an address on. Any address is harmless.
 #[inline(always)]
 #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables, reason = "only x86 has a stable prefetch"))]
-pub(crate) fn prefetch<const LINES: usize>(simd: impl Simd, data: &[impl Sized]) {
+pub(crate) fn prefetch<const LINES: usize>(simd: impl Simd, address: *const u8) {
     #[cfg(target_arch = "x86_64")]
     if let Some(sse2) = simd.level().as_sse2() {
         for line in 0..LINES {
-            x86::prefetch(sse2, data.as_ptr().cast::<i8>().wrapping_add(64 * line));
+            x86::prefetch(sse2, address.cast::<i8>().wrapping_add(64 * line));
         }
     }
 }

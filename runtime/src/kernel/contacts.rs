@@ -75,30 +75,44 @@ impl<T> Touch<T> {
 }
 
 /// The deepest `N` contacts that no other covers.
-pub(crate) struct Planes<T, const N: usize>(ArrayVec<Touch<T>, N>);
+pub(crate) struct Planes<T, const N: usize> {
+    kept: ArrayVec<Touch<T>, N>,
+    /// While there is no room, the index of the shallowest.
+    next_to_go: Option<usize>,
+}
 
 impl<T, const N: usize> Planes<T, N> {
     #[inline]
     pub(crate) fn new() -> Self {
-        Self(ArrayVec::new())
+        Self { kept: ArrayVec::new(), next_to_go: None }
     }
 
     /// Adds a contact, and says whether it was kept.
     #[inline]
     pub(crate) fn insert(&mut self, touch: Touch<T>) -> bool {
-        if self.0.iter().any(|kept| kept.covers(&touch)) {
+        // Among hundreds of contacts, most are too shallow to be kept or to cover one that is.
+        let floor = self.next_to_go.map_or(f64::NEG_INFINITY, |index| self.kept[index].contact.depth);
+        if touch.contact.depth + touch.slack < floor || self.kept.iter().any(|kept| kept.covers(&touch)) {
             return false;
         }
-        self.0.retain(|kept| !touch.covers(kept));
-        let Err(refused) = self.0.try_push(touch) else { return true };
-        let touch = refused.element();
-        let shallowest = self.0.iter_mut().min_by(|a, b| a.contact.depth.total_cmp(&b.contact.depth));
-        shallowest.filter(|kept| kept.contact.depth < touch.contact.depth).map(|kept| *kept = touch).is_some()
+        if self.kept.iter().any(|kept| touch.covers(kept)) {
+            self.kept.retain(|kept| !touch.covers(kept));
+            self.next_to_go = None;
+        }
+        match self.next_to_go {
+            None => self.kept.push(touch),
+            Some(index) if floor < touch.contact.depth => self.kept[index] = touch,
+            Some(_) => return false,
+        }
+        if self.kept.is_full() {
+            self.next_to_go = (0..N).min_by(|&a, &b| self.kept[a].contact.depth.total_cmp(&self.kept[b].contact.depth));
+        }
+        true
     }
 
     #[inline]
     pub(super) fn iter(&self) -> impl Iterator<Item = &Touch<T>> {
-        self.0.iter()
+        self.kept.iter()
     }
 }
 

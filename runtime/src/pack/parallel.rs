@@ -8,7 +8,7 @@ use blake3::hazmat::{self, ChainingValue, HasherExt, Mode};
 use hullpack_schema::Digest;
 
 /// The least work that pays for starting a thread, and the size of the pieces that a blob is hashed in.
-const PIECE: usize = 1 << 20;
+const PIECE: usize = 1 << 19;
 /// Blobs from this size on are worth sharing among threads by themselves.
 pub(super) const LARGE: usize = 4 * PIECE;
 
@@ -21,13 +21,39 @@ pub(super) fn for_each(count: usize, bytes: usize, job: impl Fn(usize) + Sync) {
     let work =
         || std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&index| index < count).for_each(&job);
     let wanted = count.min(bytes / PIECE);
+    let threads = if wanted > 1 { wanted.min(*MOST_THREADS) } else { return work() };
+    let leave = leaving_this_core();
     thread::scope(|scope| {
-        for _ in 1..if wanted > 1 { wanted.min(*MOST_THREADS) } else { 1 } {
+        for _ in 1..threads {
             // Where threads cannot be started, this one does all the work.
-            _ = thread::Builder::new().spawn_scoped(scope, work);
+            _ = thread::Builder::new().spawn_scoped(scope, || {
+                leave();
+                work();
+            });
         }
+        thread::yield_now();
         work();
     });
+}
+
+/// What a new thread calls to get off its parent's core. Schedulers that pack threads together, to let cores sleep,
+/// would otherwise keep it waiting there for longer than all the work takes.
+#[cfg(target_os = "linux")]
+fn leaving_this_core() -> impl Fn() + Sync {
+    use rustix::thread::{sched_getaffinity, sched_getcpu, sched_setaffinity};
+    let parents = sched_getcpu();
+    move || {
+        if let Some(allowed) = sched_getaffinity(None).ok().filter(|_| sched_getcpu() == parents) {
+            let mut others = allowed;
+            others.unset(parents);
+            _ = sched_setaffinity(None, &others).and_then(|()| sched_setaffinity(None, &allowed));
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn leaving_this_core() -> impl Fn() + Sync {
+    || ()
 }
 
 /// Hashes `bytes` while `check` runs, and returns both results.

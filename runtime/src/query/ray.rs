@@ -21,6 +21,10 @@ pub struct Ray {
 /// Normalises without overflow or underflow. Gives NaN for zero, and for what is not finite.
 #[inline]
 pub(crate) fn unit(direction: Vec3) -> Vec3 {
+    // Most are as near unit length as `f32` gets, and the whole search would wait for the square root.
+    if (direction.length_squared() - 1.0).abs() <= 2.0 * f32::EPSILON {
+        return direction;
+    }
     let wide = direction.as_dvec3();
     (wide * wide.length_recip()).as_vec3()
 }

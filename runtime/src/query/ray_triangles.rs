@@ -55,7 +55,8 @@ impl Shear {
         let (origin, direction) = (line.origin.to_array(), line.direction.to_array());
         let lengths = line.direction.abs();
         let longest = lengths.cmpge(Vec3A::splat(lengths.max_element())).bitmask() | 0b100;
-        let axes @ [x, y, z] = [1, 2, 0].map(|step| (longest.trailing_zeros() as usize + step) % 3);
+        let z = longest.trailing_zeros() as usize;
+        let axes @ [x, y, _] = [(z + 1) % 3, (z + 2) % 3, z];
         let slopes = [direction[x] / direction[z], direction[y] / direction[z]];
         Self { axes, origin: [origin[x], origin[y], origin[z]], slopes }
     }

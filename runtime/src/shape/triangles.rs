@@ -81,7 +81,7 @@ fn transposed<S: Simd>(simd: S, words: &[f32_le], vertices: [u8; 8]) -> [f32x8<S
     transpose([a.combine(e), b.combine(f), c.combine(g), d.combine(h)])
 }
 
-/// The tree of a mesh, which fetches a node's triangles while their boxes are tested.
+/// The tree of a mesh, which fetches a node's children or triangles while their boxes are tested.
 struct Prefetching<'a>(&'a Mesh<'a>);
 
 impl WideTree for Prefetching<'_> {
@@ -99,11 +99,9 @@ impl WideTree for Prefetching<'_> {
 
     #[inline(always)]
     fn open<S: Simd>(&self, simd: S, node: u32, probe: &impl Probe, limit: f32) -> (Lanes<S>, Link) {
-        let (lanes, link) = self.0.tree.open(simd, node, probe, limit);
-        if link.has_leaves() {
-            prefetch::<10>(simd, self.0.cluster(link).0);
-        }
-        (lanes, link)
+        let link = self.0.tree.nodes[node as usize].link();
+        prefetch::<8>(simd, self.0.behind(link));
+        self.0.tree.open(simd, node, probe, limit)
     }
 
     #[inline(always)]

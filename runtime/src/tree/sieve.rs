@@ -10,10 +10,6 @@ use glam::Vec3A;
 
 use super::{Corners, Lanes, Moving};
 
-/// Each round brings the entry of a rounded shape nearer to the true time of impact, as a step of Newton's method does.
-static ROUNDS: std::sync::LazyLock<usize> =
-    std::sync::LazyLock::new(|| std::env::var("ROUNDS").map_or(2, |x| x.parse().unwrap()));
-
 pub(super) struct Sieve<'a, S: Simd> {
     moving: &'a Moving,
     /// Relative to where the shape starts.
@@ -35,16 +31,13 @@ impl<'a, S: Simd> Sieve<'a, S> {
         if self.has_any() {
             let normal = (b - a).cross(c - a);
             self.separate(normal);
-            if self.moving.radius > 0.0 {
-                for _ in 0..if self.exit.simd_gt(0.0).any_true() { *ROUNDS } else { 1 } {
-                    if !self.has_any() {
-                        break;
+            match (self.has_any(), self.moving.radius > 0.0) {
+                (false, _) => {}
+                (true, true) => self.separate(self.towards_nearest_edge()),
+                (true, false) => {
+                    for edge in [b - a, c - b, a - c] {
+                        self.separate(edge.cross(normal));
                     }
-                    self.separate(self.towards_nearest_edge());
-                }
-            } else if self.has_any() {
-                for edge in [b - a, c - b, a - c] {
-                    self.separate(edge.cross(normal));
                 }
             }
         }

@@ -35,21 +35,23 @@ impl Spawner {
     }
 
     /// A random spot above a walkable surface, on any storey, with room for a character.
+    ///
+    /// In a small level it may be among others, who then make way.
     pub(crate) fn spot(&self, world: &World<impl Backend>, random: &mut Rng) -> Result<Vec3> {
         let (person, all, mut hits) = (CharacterSettings::default(), &Filter::new(), Vec::new());
-        let mut attempt = || {
+        let mut attempt = |may_share: bool| {
             let Bounds { min, max } = *random.choice(&self.floors)?;
             let above = (min + (max - min) * Vec3::new(random.f32(), 1.0, random.f32())) + Vec3::Y;
             world.cast_ray_all(&Ray::between(above, above.with_y(min.y - 1.0)), all, &mut hits);
             let floor = random.choice(&hits).filter(|hit| hit.normal.y > 0.75)?;
             let feet = floor.point + Vec3::Y * DROP;
             let body = Overlap::new(&person.shape, feet + Vec3::Y * (person.padding - person.shape.bounds().min.y));
+            let room = Bounds::new(feet, feet + 2.0 * Vec3::Y).grown(0.4);
             let is_taken = world.overlaps(&body.with_margin(2.0 * person.padding), all)
-                || world
-                    .characters()
-                    .any(|other| other.bounds().grown(0.4).intersects(&Bounds::new(feet, feet + 2.0 * Vec3::Y)));
+                || !may_share && world.characters().any(|other| other.bounds().intersects(&room));
             (world.body(floor.body).ok()?.state().walkable && !is_taken).then_some(feet)
         };
-        (0..TRIES).find_map(|_| attempt()).context("the level has no walkable spot with room for one more character")
+        let spot = (0..TRIES).find_map(|tries| attempt(tries > TRIES / 20));
+        spot.context("the level has no walkable spot with room for a character; its unit must be the metre")
     }
 }

@@ -15,12 +15,12 @@ impl Wanderer {
         Self { walk: heading(&mut random), random }
     }
 
-    /// It turns about once a second, and jumps about half as often.
+    /// It turns about once a second, and jumps about every five.
     pub(crate) fn input(&mut self) -> Input {
         if self.random.u8(..60) == 0 {
             self.walk = heading(&mut self.random);
         }
-        Input { walk: self.walk.into(), jump: self.random.u8(..120) == 0, shoot: None }
+        Input { walk: self.walk.into(), jump: self.random.u16(..300) == 0, shoot: None }
     }
 
     /// Anywhere around, and a little down.

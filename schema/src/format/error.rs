@@ -61,6 +61,7 @@ impl FormatError {
 }
 
 /// Fails with [`FormatError::Malformed`] unless something holds.
+#[inline]
 pub(crate) fn ensure(holds: bool, fault: &'static str) -> Result<(), FormatError> {
     if holds { Ok(()) } else { Err(FormatError::Malformed(fault)) }
 }

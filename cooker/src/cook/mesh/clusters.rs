@@ -71,7 +71,8 @@ fn leaves_of(
         let mut leaf = Leaf::zeroed();
         for (lane, item) in items[run.start as usize..run.end as usize].iter().enumerate() {
             let quad = &quads[item.id()];
-            let [a, b, c, d] = quad.corners.map(&mut number);
+            let [a, b, c, d] = quad.corners;
+            let (a, b, c, d) = (number(a), number(b), number(c), number(d));
             (leaf.first[lane], leaf.second[lane], leaf.tags[lane]) = (a, b, quad.tag);
             (leaf.first[lane + LEAF_QUADS], leaf.second[lane + LEAF_QUADS]) = (c, d);
         }

@@ -7,7 +7,7 @@ use glam::{Vec3, Vec3A};
 use hullpack_schema::format::payload::mesh::RealEdges;
 use rayon::prelude::*;
 
-use super::{CHUNK, shards};
+use super::{gather, map_in_chunks, shards};
 
 /// Cosine of 5 degrees, the least bend that makes an edge.
 const FLAT_COSINE: f32 = 0.996_194_7;
@@ -18,8 +18,9 @@ const REPEATED: u8 = 2;
 const ZERO_AREA: u8 = 4;
 
 /// The unit normal of a triangle, or zero if it has no area. In `f64`, three points on a line give exactly zero.
-pub(in crate::cook) fn normal(corners: [Vec3; 3]) -> Vec3 {
-    let [a, b, c] = corners.map(Vec3::as_dvec3);
+#[inline(always)]
+pub(in crate::cook) fn normal([a, b, c]: [Vec3; 3]) -> Vec3 {
+    let (a, b, c) = (a.as_dvec3(), b.as_dvec3(), c.as_dvec3());
     (b - a).cross(c - a).normalize_or_zero().as_vec3()
 }
 
@@ -87,11 +88,9 @@ struct Surface<'a> {
 
 /// Judges every triangle of a welded mesh.
 pub(super) fn classify(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Faces {
-    let judge_area = |corners: &[u32; 3]| {
-        let normal = normal(corners.map(|corner| vertices[corner as usize]));
-        (normal, [if normal == Vec3::ZERO { ZERO_AREA } else { INNER }; 3].map(AtomicU8::new))
-    };
-    let (normals, verdicts) = triangles.par_iter().with_min_len(CHUNK).map(judge_area).unzip();
+    let normals = map_in_chunks(triangles, |&corners| normal(gather(vertices, corners)));
+    let verdicts = map_in_chunks(&normals, |&normal| if normal == Vec3::ZERO { [ZERO_AREA; 3] } else { [INNER; 3] });
+    let verdicts = verdicts.into_iter().map(|[a, b, c]| [a.into(), b.into(), c.into()]).collect();
     let surface = Surface { vertices, triangles, normals, faces: Faces(verdicts) };
     shards(vertices.len(), triangles.len()).for_each(|lower_vertices| surface.judge_edges_from(lower_vertices));
     surface.faces

@@ -7,6 +7,7 @@ mod weld;
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
 use hullpack_schema::Primitive;
 use hullpack_schema::format::payload::mesh::{self, LEAF_QUADS, MaterialRun, MeshParts};
 use hullpack_schema::format::payload::{primitive, tree};
@@ -82,4 +83,19 @@ fn shards(keys: usize, work: usize) -> impl ParallelIterator<Item = Range<usize>
     // Past a few threads, the reading that they all repeat outweighs the work that they share.
     let count = rayon::current_num_threads().min(8).min(work / CHUNK).max(1);
     (0..count).into_par_iter().map(move |shard| keys * shard / count..keys * (shard + 1) / count)
+}
+
+/// A parallel map whose inner loop is a plain one. Rayon's own makes a call for each item, which costs more than these do.
+#[inline]
+fn map_in_chunks<T: Sync, U: Zeroable + Send>(items: &[T], map: impl Fn(&T) -> U + Sync) -> Vec<U> {
+    let mut mapped = bytemuck::zeroed_vec(items.len());
+    mapped.par_chunks_mut(CHUNK).zip(items.par_chunks(CHUNK)).for_each(|(mapped, items)| {
+        mapped.iter_mut().zip(items).for_each(|(mapped, item)| *mapped = map(item));
+    });
+    mapped
+}
+
+#[inline(always)]
+fn gather<T: Copy>(table: &[T], [a, b, c]: [u32; 3]) -> [T; 3] {
+    [table[a as usize], table[b as usize], table[c as usize]]
 }

@@ -5,8 +5,8 @@ use hullpack_schema::format::payload::mesh::{Leaf, RealEdges};
 use hullpack_schema::format::u32_le;
 use rayon::prelude::*;
 
-use super::CHUNK;
 use super::edges::Faces;
+use super::{CHUNK, gather};
 use crate::cook::tree::{Extent, Item};
 
 /// A pair whose box has this share of its two boxes' areas, or less, is as good as a rectangle (which has half).
@@ -30,13 +30,15 @@ struct Triangle {
 
 impl Triangle {
     /// The same triangle, with its edge from `corner` last.
+    #[inline(always)]
     fn ending_with_edge(self, corner: usize) -> Self {
         let first = (corner + 1) % 3;
-        let corners = [first, (first + 1) % 3, corner].map(|index| self.corners[index]);
+        let corners = [self.corners[first], self.corners[(first + 1) % 3], self.corners[corner]];
         Self { corners, real_edges: (self.real_edges << 3 | self.real_edges) >> first & 7, ..self }
     }
 
     /// Both triangles turned so that their shared edge is last, and how loosely one box fits them.
+    #[inline(always)]
     fn joined(self, next: Self) -> Option<([Self; 2], f32)> {
         let edge = |triangle: &Self, corner: usize| (triangle.corners[corner], triangle.corners[(corner + 1) % 3]);
         let (own, other) = (0..3).find_map(|own| {
@@ -54,7 +56,7 @@ impl Triangle {
 /// Only neighbours in the source are paired, so that one source index serves both. That finds nearly all pairs, since
 /// exporters write a quad's halves, and a strip's triangles, one after the other.
 pub(super) fn pair(vertices: &[Vec3], triangles: &[[u32; 3]], faces: &Faces) -> (Vec<Quad>, Vec<Item>) {
-    let extent_of = |corners: [u32; 3]| Extent::of_triangle(corners.map(|corner| vertices[corner as usize]));
+    let extent_of = |corners: [u32; 3]| Extent::of_triangle(gather(vertices, corners));
     let pair_chunk = |start: usize| {
         let end = triangles.len().min(start + CHUNK);
         let triangle = |index: usize| {
@@ -89,9 +91,12 @@ pub(super) fn pair(vertices: &[Vec3], triangles: &[[u32; 3]], faces: &Faces) -> 
         quads
     };
     let quads = (0..triangles.len()).into_par_iter().step_by(CHUNK).map(pair_chunk).collect::<Vec<_>>().concat();
-    let item = |(id, &Quad { corners: [a, b, c, d], .. }): (usize, &Quad)| {
-        Item::new(id as u32, extent_of([a, b, c]).union(extent_of([d, d, d])))
-    };
-    let items = quads.par_iter().with_min_len(CHUNK).enumerate().map(item).collect();
+    let mut items: Vec<Item> = bytemuck::zeroed_vec(quads.len());
+    items.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, items)| {
+        for (id, item) in (chunk * CHUNK..).zip(items) {
+            let [a, b, c, d] = quads[id].corners;
+            *item = Item::new(id as u32, extent_of([a, b, c]).union(extent_of([d, d, d])));
+        }
+    });
     (quads, items)
 }

@@ -5,13 +5,13 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::{CHUNK, shards};
+use super::{gather, map_in_chunks, shards};
 
 const VACANT: u32 = u32::MAX;
 
 /// The triangles, with each corner replaced by the first vertex at its position.
 pub(super) fn weld(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Vec<[u32; 3]> {
-    let hashes: Vec<u32> = vertices.par_iter().with_min_len(CHUNK).map(hash).collect();
+    let hashes = map_in_chunks(vertices, hash);
     let firsts: Vec<AtomicU32> = (0..vertices.len() as u32).map(AtomicU32::new).collect();
     shards(256, vertices.len()).for_each(|top_bytes| {
         let is_mine = |hash: u32| top_bytes.contains(&(hash as usize >> 24));
@@ -28,14 +28,16 @@ pub(super) fn weld(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Vec<[u32; 3]> {
             }
         }
     });
-    let welded = |corners: &[u32; 3]| corners.map(|corner| firsts[corner as usize].load(Relaxed));
-    triangles.par_iter().with_min_len(CHUNK).map(welded).collect()
+    let firsts: Vec<u32> = firsts.into_iter().map(AtomicU32::into_inner).collect();
+    map_in_chunks(triangles, |&corners| gather(&firsts, corners))
 }
 
 /// Mixes well even for whole-numbered coordinates, whose low bits are all zero.
+#[inline]
 fn hash(vertex: &Vec3) -> u32 {
     // Adding zero turns -0 into +0, which it equals.
-    let [x, y, z] = (*vertex + 0.0).to_array().map(|coordinate| u64::from(coordinate.to_bits()));
+    let bits = |coordinate: f32| u64::from((coordinate + 0.0).to_bits());
+    let (x, y, z) = (bits(vertex.x), bits(vertex.y), bits(vertex.z));
     let mix = |bits: u64| (bits ^ bits >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     (mix(mix(x << 32 | y) ^ z) >> 32) as u32
 }

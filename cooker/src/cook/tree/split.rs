@@ -1,5 +1,6 @@
 //! Splitting a run of boxes in two by the binned surface area heuristic.
 
+use bytemuck::Zeroable;
 use glam::{Vec3, Vec4, Vec4Swizzles};
 use hullpack_schema::Bounds;
 use hullpack_schema::format::payload::tree::MAX_DEPTH;
@@ -10,7 +11,7 @@ const BALANCED_FROM: usize = MAX_DEPTH - 32;
 const PARALLEL_CHUNK: usize = 1 << 15;
 
 /// A box in two SIMD registers. The fourth lanes mean nothing.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Zeroable)]
 pub(in crate::cook) struct Extent {
     min: Vec4,
     max: Vec4,
@@ -19,8 +20,9 @@ pub(in crate::cook) struct Extent {
 impl Extent {
     const EMPTY: Self = Self { min: Vec4::INFINITY, max: Vec4::NEG_INFINITY };
 
-    pub(in crate::cook) fn of_triangle(corners: [Vec3; 3]) -> Self {
-        let [a, b, c] = corners.map(|corner| corner.extend(0.0));
+    #[inline(always)]
+    pub(in crate::cook) fn of_triangle([a, b, c]: [Vec3; 3]) -> Self {
+        let (a, b, c) = (a.extend(0.0), b.extend(0.0), c.extend(0.0));
         Self { min: a.min(b).min(c), max: a.max(b).max(c) }
     }
 
@@ -52,7 +54,7 @@ impl From<Bounds> for Extent {
 }
 
 /// A box and a number, in half a cache line.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Zeroable)]
 pub(in crate::cook) struct Item(Extent);
 
 impl Item {

@@ -42,7 +42,7 @@ impl Child {
 
     /// Where it stands in the compound.
     pub fn transform(&self) -> Result<Transform, FormatError> {
-        ensure(super::mesh::all_in_range(&self.translation), "a compound's child is out of range")?;
+        ensure(super::all_in_range(&self.translation), "a compound's child is out of range")?;
         Ok(Transform {
             translation: bytes::vector(self.translation).as_dvec3(),
             rotation: bytes::rotation(self.rotation)?,

@@ -5,7 +5,8 @@
 use glam::{Vec2, Vec3};
 use rend::{f32_le, u32_le};
 
-use super::mesh::{RealEdges, all_in_range};
+use super::all_in_range;
+use super::mesh::RealEdges;
 use super::tree::{Tree, WIDTH};
 use crate::format::artifact::{self, PayloadTag, Summary};
 use crate::format::bytes::{self, AlignedBytes, Reader, records};

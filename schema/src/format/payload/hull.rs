@@ -3,7 +3,7 @@
 use glam::Vec3;
 use rend::{f32_le, u16_le, u32_le};
 
-use super::mesh::all_in_range;
+use super::all_in_range;
 use crate::format::artifact::{self, PayloadTag, Summary};
 use crate::format::bytes::{self, AlignedBytes, Reader, records};
 use crate::format::error::{FormatError, ensure};

@@ -4,12 +4,13 @@
 //! `CDA`. A leaf has four quads, so it fills eight SIMD lanes. The leaves of one node form a cluster, and are followed by
 //! the exact vertices that they share, which lets a corner be one byte.
 
+use fearless_simd::{Level, Simd, dispatch, prelude::*, u8x16, u32x4};
 use glam::Vec3;
 use rend::{f32_le, u32_le};
 
 use super::tree::{Link, Tree};
 use crate::format::artifact::{self, PayloadTag, Summary};
-use crate::format::bytes::{self, AlignedBytes, Reader, records};
+use crate::format::bytes::{AlignedBytes, Reader, records};
 use crate::format::error::{FormatError, ensure};
 use crate::limits::{MAX_COORDINATE, MAX_TRIANGLES};
 use crate::{Bounds, MassProperties, ShapeKind};
@@ -79,11 +80,13 @@ impl Leaf {
     }
 }
 
-/// Appends a cluster to `words`, and returns the target by which a link finds it.
+/// Appends a cluster to `words`, with -0 as +0, and returns the target by which a link finds it.
 pub fn push_cluster(words: &mut Vec<f32_le>, leaves: &[Leaf], vertices: impl IntoIterator<Item = Vec3>) -> usize {
     let target = words.len() / CLUSTER_WORDS;
     words.extend_from_slice(bytemuck::cast_slice(leaves));
-    vertices.into_iter().for_each(|vertex| words.extend_from_slice(&bytes::store(vertex)));
+    for Vec3 { x, y, z } in vertices.into_iter().map(|vertex| vertex + 0.0) {
+        words.extend([f32_le::from(x), y.into(), z.into()]);
+    }
     words.resize(words.len().next_multiple_of(CLUSTER_WORDS), 0.0.into());
     target
 }
@@ -170,44 +173,62 @@ impl<'a> Mesh<'a> {
         (bytemuck::cast_slice(leaves), vertices)
     }
 
-    /// Checks every index and every coordinate.
+    /// Where the nodes or the leaves behind a link begin, for prefetching. It has no branch to mispredict.
+    #[inline(always)]
+    pub fn behind(&self, link: Link) -> *const u8 {
+        let node = self.tree.nodes.as_ptr().wrapping_add(link.target());
+        let cluster = self.words.as_ptr().wrapping_add(link.target() * CLUSTER_WORDS);
+        std::hint::select_unpredictable(link.has_leaves(), cluster.cast(), node.cast())
+    }
+
+    /// Checks every index and every coordinate. That is much of the work of opening a pack, so it uses SIMD.
     pub fn check(&self) -> Result<(), FormatError> {
         ensure(self.source_count() <= MAX_TRIANGLES, "a mesh has too many triangles")?;
         let ordered = self.runs.is_sorted_by(|a, b| a.first < b.first);
         ensure(ordered && self.runs.first().is_some_and(|run| run.first == 0), "a mesh's materials are out of order")?;
 
         let (mut position, mut triangles) = (0, 0);
-        self.tree.check(|link| {
+        dispatch!(Level::new(), simd => self.tree.check(#[inline(always)] |link| {
             let vertices_at = position + link.count() * LEAF_WORDS;
-            ensure(
-                link.target() * CLUSTER_WORDS == position && vertices_at < self.words.len(),
-                "a cluster is misplaced",
-            )?;
+            let is_in_place = link.target() * CLUSTER_WORDS == position && vertices_at < self.words.len();
+            ensure(is_in_place, "a cluster is misplaced")?;
             let (leaves, words) = self.cluster(link);
-            let (mut last_vertex, mut sources_exist) = ([0; 2 * LEAF_QUADS], true);
-            for leaf in leaves {
-                let present = |lane: usize| u32::from(leaf.first[lane] != leaf.second[lane]);
-                for (lane, last) in last_vertex.iter_mut().enumerate() {
-                    *last = leaf.first[lane].max(leaf.second[lane]).max(*last);
-                    triangles += present(lane) as usize;
-                }
-                for quad in 0..LEAF_QUADS {
-                    sources_exist &= leaf.source(quad) + present(quad + LEAF_QUADS) < self.source_count() as u32;
-                }
-            }
-            ensure(sources_exist, "a triangle's source index is out of range")?;
-            let length = 3 * (usize::from(last_vertex.into_iter().fold(0, u8::max)) + 1);
+            let (last_vertex, last_source, present) = survey(simd, leaves);
+            ensure((last_source as usize) < self.source_count(), "a triangle's source index is out of range")?;
+            let length = (3 * (usize::from(last_vertex) + 1)).next_multiple_of(CLUSTER_WORDS);
             ensure(length < words.len(), "a triangle's corner is out of range")?;
-            ensure(all_in_range(&words[..length]), "a vertex is not finite, or too far out")?;
-            position = (vertices_at + length).next_multiple_of(CLUSTER_WORDS);
+            ensure(units_in_range(simd, &words[..length]), "a vertex is not finite, or too far out")?;
+            (position, triangles) = (vertices_at + length, triangles + present);
             Ok(())
-        })?;
+        }))?;
         ensure(triangles == self.triangle_count(), "a mesh miscounts its triangles")
     }
 }
 
-/// Whether all coordinates are finite and within the limit. Written without an early exit, so that it vectorises.
-#[inline]
-pub(super) fn all_in_range(coordinates: &[f32_le]) -> bool {
-    coordinates.iter().fold(true, |all, x| all & (x.to_native().abs() <= MAX_COORDINATE as f32))
+/// The highest corner and the highest source index in some leaves, and their count of triangles.
+#[inline(always)]
+fn survey<S: Simd>(simd: S, leaves: &[Leaf]) -> (u8, u32, usize) {
+    let (mut corners, mut sources, mut count) = (u8x16::splat(simd, 0), u32x4::splat(simd, 0), 0);
+    let second_halves = u32x4::load_array(simd, [1 << 4, 1 << 5, 1 << 6, 1 << 7]);
+    for leaf in leaves {
+        let both = u8x16::from_slice(simd, &bytemuck::bytes_of(leaf)[..4 * LEAF_QUADS]);
+        let present = !both.simd_eq(both.rotate_elements_left::<8>()).to_bitmask() as u32 & 0xff;
+        let [a, b, c, d] = leaf.tags;
+        let firsts = u32x4::load_array(simd, [a.to_native(), b.to_native(), c.to_native(), d.to_native()]) >> 6;
+        (corners, sources) = (corners.max(both), sources.max(firsts + (second_halves & present).min(1)));
+        count += present.count_ones() as usize;
+    }
+    (corners.reduce_max(), sources.reduce_max(), count)
+}
+
+/// Whether the coordinates in some whole units are finite and within the limit.
+#[inline(always)]
+fn units_in_range<S: Simd>(simd: S, words: &[f32_le]) -> bool {
+    let mut highest = u32x4::splat(simd, 0);
+    for &[a, b, c, d] in bytemuck::cast_slice::<_, u32_le>(words).as_chunks().0 {
+        // Magnitudes order as their bits do, with NaN last.
+        let bits = u32x4::load_array(simd, [a.to_native(), b.to_native(), c.to_native(), d.to_native()]);
+        highest = highest.max(bits & (u32::MAX >> 1));
+    }
+    highest.reduce_max() <= (MAX_COORDINATE as f32).to_bits()
 }

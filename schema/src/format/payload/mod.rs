@@ -9,3 +9,8 @@ pub mod hull;
 pub mod mesh;
 pub mod primitive;
 pub mod tree;
+
+/// Whether all coordinates are finite and within the limit.
+fn all_in_range(coordinates: &[rend::f32_le]) -> bool {
+    coordinates.iter().all(|coordinate| coordinate.to_native().abs() <= crate::limits::MAX_COORDINATE as f32)
+}

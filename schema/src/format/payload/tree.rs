@@ -161,6 +161,7 @@ impl<'a> Tree<'a> {
     }
 
     /// Checks that the nodes form one tree of bounded depth, and passes on each link to leaves, in stored order.
+    #[inline(always)]
     pub(super) fn check(&self, mut leaves: impl FnMut(Link) -> Result<(), FormatError>) -> Result<(), FormatError> {
         ensure(self.grid.origin.is_finite() && (1e-30..1e20).contains(&self.grid.cell), "a tree's grid is not finite")?;
         let (mut linked, mut level_end, mut depth) = (self.nodes.len().min(1), 0, 0);
