@@ -1,4 +1,30 @@
 //! Memory-mapped collision packs: exact queries and generation-checked bodies.
+//!
+//! ```no_run
+//! use hullpack::{Filter, Pack, Ray, Trust, World};
+//!
+//! let trust = Trust::key(std::fs::read_to_string("studio.key.pub")?.parse()?);
+//! let mut world = World::new();
+//! world.instantiate(&Pack::open("level.hpk", &trust)?)?;
+//!
+//! if let Some(hit) = world.cast_ray(&Ray::new([0.0, 9.0, 0.0], [0.0, -1.0, 0.0]), &Filter::new()) {
+//!     println!("{} at {}", world.body(hit.body)?.name(), hit.point);
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | Open what `hullpack-cooker` made | [`Pack`], [`Trust`] |
+//! | Take shapes from it, or make them at run time | [`Shape`], [`Primitive`], [`Part`] |
+//! | Place them | [`World`], [`NewBody`] |
+//! | Ask about a shape or a world | [`Ray`], [`Sweep`], [`Overlap`], [`Filter`] |
+//! | Scale, mirror or edit a body | [`Candidate`], [`World::commit`] |
+//! | Move players | [`Character`], [`World::walk_character`] |
+//! | Follow a new cook, or roll back | [`World::reload`], [`World::snapshot`] |
+//!
+//! Units are metres, kilograms and seconds, and +Y is up. The feature `watch` adds `PackWatcher`, which follows a pack's
+//! file. The crate `hullpack-rapier` adds rigid-body dynamics.
 
 mod character;
 mod kernel;
@@ -17,11 +43,15 @@ pub use hullpack_schema::format::FormatError;
 pub use hullpack_schema::format::payload::hull::Hull;
 pub use hullpack_schema::{
     Bounds, Combine, Digest, IllegalScale, InvalidPrimitive, KeyError, Layer, LayerFilter, MassProperties, Material,
-    Motion, ParseDigestError, Primitive, PublicKey, ScaleRule, ShapeKind, SubShapeId, Transform,
+    Motion, ParseDigestError, Primitive, PublicKey, ShapeKind, SubShapeId, Transform,
 };
 pub use pack::{Pack, PackError, PackErrorKind, Placement, Registry, Trust};
-pub use query::*;
-pub use shape::*;
+pub use query::{Convex, Hit, Overlap, Ray, Sweep};
+pub use shape::{Leaf, Part, Shape, ShapeError, Triangle};
 #[cfg(feature = "watch")]
 pub use watch::PackWatcher;
-pub use world::*;
+pub use world::{
+    Applied, Batch, BatchReport, Body, BodyHit, BodyId, BodyState, Candidate, Change, Commit, CommitQueue, Drift,
+    FeedEntry, Filter, LayerId, LayerMask, LevelId, NewBody, Pose, ReloadReport, SnapshotError, Velocity, World,
+    WorldError, backend,
+};

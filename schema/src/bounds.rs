@@ -32,6 +32,7 @@ impl Bounds {
     }
 
     /// The smallest `f32` box around one given in `f64`.
+    #[doc(hidden)]
     pub fn rounded_outward(min: DVec3, max: DVec3) -> Self {
         let down = |x: f64| if f64::from(x as f32) > x { (x as f32).next_down() } else { x as f32 };
         // Adding zero turns -0 into +0, so that equal boxes have equal bytes.

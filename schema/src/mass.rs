@@ -75,12 +75,14 @@ impl MassProperties {
     }
 
     /// Of the same solid made `factor` times as dense.
+    #[doc(hidden)]
     #[must_use]
     pub fn weighted(&self, factor: f64) -> Self {
         Self { mass: self.mass * factor, moments: self.moments * factor, ..*self }
     }
 
     /// With the centre of mass moved, and the same inertia about the new centre.
+    #[doc(hidden)]
     #[must_use]
     pub fn with_center_offset(&self, offset: DVec3) -> Self {
         Self { center: self.center + offset, ..*self }
@@ -96,6 +98,7 @@ impl MassProperties {
     }
 
     /// Of the solid of density 1 inside a closed surface of outward-facing triangles.
+    #[doc(hidden)]
     pub fn of_polyhedron(triangles: impl IntoIterator<Item = [DVec3; 3]>) -> Self {
         let mut triangles = triangles.into_iter().peekable();
         // Tetrahedra are measured from a point of the surface, or a solid far from the origin would lose its digits.

@@ -40,6 +40,7 @@ pub enum IllegalScale {
         /// The scale that was asked for.
         scale: DVec3,
         /// What the shape allows.
+        #[doc(hidden)]
         rule: ScaleRule,
         /// The closest scale that it allows.
         nearest: DVec3,

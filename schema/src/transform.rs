@@ -55,6 +55,7 @@ impl Transform {
     ///
     /// No quaternion holds a quarter turn exactly. Entries within `f32` rounding of 0 or ±1 are made exact, so that
     /// modular pieces turned by quarter turns meet without a crack.
+    #[doc(hidden)]
     pub fn axes(&self) -> DMat3 {
         const ROUNDING: f64 = 3e-7;
         let snap = |axis: DVec3| {

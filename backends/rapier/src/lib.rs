@@ -2,6 +2,18 @@
 //!
 //! Give a [`World`](hullpack::World) the [`Rapier`] backend. Or, in a Rapier world of your own, install the
 //! [`Dispatcher`], make colliders from [`ScaledShape`]s and step with [`Materials`].
+//!
+//! ```
+//! use hullpack::{Motion, NewBody, Primitive, Shape, World};
+//! use hullpack_rapier::Rapier;
+//!
+//! let mut world = World::with_backend(Rapier::new(), [0.0; 3]);
+//! let ball = NewBody::new(Shape::primitive(Primitive::Sphere { radius: 0.5 })?).with_motion(Motion::Dynamic);
+//! let ball = world.spawn(ball)?;
+//! (0..60).for_each(|_| world.step(1.0 / 60.0));
+//! assert!((world.body(ball)?.pose().position.y + 4.9).abs() < 0.1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod backend;
 mod collide;

@@ -114,7 +114,7 @@ impl Character {
         self.inner_body
     }
 
-    /// Whether moves could have left it like this. The ground under it may have gone at 1e9 rad/s.
+    /// Whether moves could have left it like this. The fastest jump covers 2e7 m in 1e-9 s.
     pub(crate) fn is_in_range(&self) -> bool {
         self.position().abs().cmple(FARTHEST).all() && self.momentum.abs().max_element() <= 1e18
     }

@@ -23,7 +23,7 @@ impl<B: Backend> World<B> {
         let velocity = velocity.into();
         check_motion(id, velocity, seconds)?;
         let end = self.around(id, |surroundings, character| {
-            let start = surroundings.resume(character, character.position());
+            let start = surroundings.resume(character);
             surroundings.stride(&start, velocity * seconds)
         })?;
         self.finish_move(id, end, velocity, Vec3::ZERO, seconds)
@@ -44,7 +44,7 @@ impl<B: Backend> World<B> {
         check_motion(id, wish, seconds)?;
         check_motion(id, Vec3::splat(jump), seconds)?;
         let (end, velocity, momentum) = self.around(id, |surroundings, character| {
-            let (figure, start) = (&character.figure, surroundings.resume(character, character.position()));
+            let (figure, start) = (&character.figure, surroundings.resume(character));
             let (own, inherited) = match footing(figure, &start, character.momentum) {
                 Some(ground_velocity) => (figure.up * jump.max(0.0), ground_velocity),
                 None => (character.momentum, Vec3::ZERO),
@@ -116,8 +116,7 @@ impl<B: Backend> World<B> {
     }
 
     fn refresh(&mut self, id: CharacterId) -> Result<(), WorldError> {
-        let stance = self
-            .around(id, |surroundings, character| surroundings.resume(character, character.position()).into_owned())?;
+        let stance = self.around(id, |surroundings, character| surroundings.resume(character))?;
         self.update_character(id, |character| character.stance = stance)
     }
 }

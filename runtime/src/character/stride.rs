@@ -1,7 +1,5 @@
 //! One move: slide, stick to the floor, and take a step if something steep was in the way.
 
-use std::borrow::Cow;
-
 use glam::Vec3;
 
 use super::slide::Manner;
@@ -11,12 +9,12 @@ use super::{Character, CharacterContact, Ground};
 use crate::backend::Backend;
 
 impl<B: Backend> Surroundings<'_, B> {
-    /// The stance of a character in the world as it is now, at a position that it has been left at or carried to.
-    pub(super) fn resume<'c>(&mut self, character: &'c Character, position: Vec3) -> Cow<'c, Stance> {
-        let stance = self.stance_at(position);
+    /// The stance of a character in the world as it is now, which may have changed since it was left there.
+    pub(super) fn resume(&mut self, character: &Character) -> Stance {
+        let stance = self.stance_at(character.position());
         let has_lost_ground = character.is_grounded() && !stance.is_grounded();
         let settled = has_lost_ground.then(|| self.settle(&stance, self.figure.settings.stick_down));
-        Cow::Owned(settled.flatten().unwrap_or(stance))
+        settled.flatten().unwrap_or(stance)
     }
 
     /// Where a motion ends.

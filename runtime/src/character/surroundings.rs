@@ -6,7 +6,7 @@ use super::figure::Figure;
 use super::{Character, CharacterContact, CharacterId, Touched};
 use crate::backend::Backend;
 use crate::tree::Region;
-use crate::{Body, BodyHit, Filter, Hit, LayerMask, Motion, Overlap, Pose, Ray, Sweep, World};
+use crate::{Body, BodyHit, Filter, Hit, LayerMask, Motion, Overlap, Pose, Ray, Sweep, Velocity, World};
 
 /// A surface within this many metres of the padding is touched.
 const TOLERANCE: f32 = 1e-3;
@@ -106,11 +106,12 @@ impl<'a, B: Backend> Surroundings<'a, B> {
     }
 
     pub(super) fn velocity_at(&self, contact: &CharacterContact) -> Vec3 {
-        match contact.touched {
+        let velocity = match contact.touched {
             Touched::Body { body, .. } => self.world.body(body).map(|body| body.velocity_at(contact.point)),
             Touched::Character(id) => self.world.character(id).map(Character::velocity),
-        }
-        .unwrap_or_default()
+        };
+        // A body can turn about a centre of mass so far off that this overflows.
+        velocity.ok().filter(|&velocity| Velocity::is_in_range(velocity)).unwrap_or_default()
     }
 
     /// Runs a query that sees no inner bodies, since characters meet as characters.

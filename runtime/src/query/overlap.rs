@@ -13,6 +13,16 @@ use crate::shape::Shape;
 use crate::tree::{Region, STOP};
 
 /// A convex shape at rest. One whose margin is negative, or that holds a NaN, hits nothing.
+///
+/// ```
+/// use hullpack::{Overlap, Primitive, Shape};
+///
+/// let ground = Shape::primitive(Primitive::Plane { normal: [0.0, 1.0, 0.0].into() })?;
+/// let mut hits = Vec::new();
+/// ground.overlap(&Overlap::new(&Primitive::Sphere { radius: 0.5 }, [0.0, 0.25, 0.0]), &mut hits);
+/// assert_eq!((hits[0].depth, hits[0].normal.y), (0.25, 1.0));
+/// # Ok::<(), hullpack::ShapeError>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Overlap<'a> {
     posed: Posed<'a>,

@@ -10,6 +10,16 @@ use crate::tree::{Moving, Region, STOP};
 
 /// A ray. One whose origin is not finite, whose direction is zero or not finite, or whose range is negative or NaN,
 /// hits nothing.
+///
+/// ```
+/// use hullpack::{Primitive, Ray, Shape};
+///
+/// let ball = Shape::primitive(Primitive::Sphere { radius: 1.0 })?;
+/// let ray = Ray::new([0.0, 5.0, 0.0], [0.0, -1.0, 0.0]);
+/// assert_eq!(ball.cast_ray(&ray).map(|hit| hit.distance), Some(4.0));
+/// assert!(!ball.blocks_ray(&ray.with_max_distance(3.0)));
+/// # Ok::<(), hullpack::ShapeError>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ray {
     origin: Vec3,

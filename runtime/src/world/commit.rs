@@ -103,6 +103,18 @@ impl<B: Backend> World<B> {
     ///
     /// It is refused if the body has had another commit since the candidate was taken, or if it is invalid. If the
     /// backend fails or ends up with other shapes, the old state is restored.
+    ///
+    /// ```
+    /// use hullpack::{NewBody, Primitive, Shape, World};
+    ///
+    /// let mut world = World::new();
+    /// let ball = world.spawn(NewBody::new(Shape::primitive(Primitive::Sphere { radius: 1.0 })?))?;
+    /// let mut candidate = world.candidate(ball)?;
+    /// candidate.set_scale([-2.0, 2.0, 2.0]).set_trigger(true);
+    /// assert_eq!(world.commit(candidate)?.generation, 1);
+    /// assert!(world.set_scale(ball, [1.0, 2.0, 1.0]).is_err(), "a sphere cannot be stretched");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn commit(&mut self, candidate: Candidate) -> Result<Commit, WorldError> {
         self.commit_batch(candidate.into()).map(|report| report.commits[0])
     }
@@ -243,8 +255,8 @@ impl<B: Backend> World<B> {
             level: old.level,
             pose: candidate.pose.unwrap_or(old.pose),
             velocity: if state.motion == Motion::Static { Velocity::ZERO } else { old.velocity },
-            generation: old.generation + 1,
-            geometry_generation: old.geometry_generation + u64::from(is_reshaped),
+            generation: old.generation.wrapping_add(1),
+            geometry_generation: old.geometry_generation.wrapping_add(is_reshaped.into()),
             is_disabled: false,
             state,
         };

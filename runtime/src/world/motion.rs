@@ -82,11 +82,15 @@ impl Velocity {
         Quat::from_vec4((axis * sin).extend(cos))
     }
 
+    pub(crate) fn is_in_range(part: Vec3) -> bool {
+        part.abs().cmple(Vec3::splat(1e9)).all()
+    }
+
     pub(super) fn check(&self, motion: Motion) -> Result<(), ShapeError> {
         if motion == Motion::Static && *self != Self::ZERO {
             return Err(ShapeError::InvalidValue("a static body cannot have a velocity; make it kinematic"));
         }
-        let is_in_range = [self.linear, self.angular].iter().all(|part| part.abs().cmple(Vec3::splat(1e9)).all());
+        let is_in_range = Self::is_in_range(self.linear) && Self::is_in_range(self.angular);
         is_in_range.then_some(()).ok_or(ShapeError::InvalidValue("a velocity must be finite, and at most 1e9"))
     }
 }

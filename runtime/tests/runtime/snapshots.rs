@@ -137,3 +137,13 @@ fn every_damaged_snapshot_is_refused_and_so_is_a_later_version() {
     later.extend(*Digest::of(&later).as_bytes());
     assert!(matches!(world.restore(&later, []), Err(SnapshotError::NewerVersion(2))));
 }
+
+#[test]
+fn a_character_on_a_body_that_turns_about_a_far_point_can_still_be_saved() {
+    let mut world = World::new();
+    let floor = NewBody::new(cuboid([5.0, 1.0, 5.0]).with_center_of_mass_offset([3e38, 0.0, 0.0]).unwrap());
+    world.spawn(floor.with_motion(Motion::Kinematic).with_velocity(Velocity::new([0.0; 3], [0.0, 9.0, 0.0]))).unwrap();
+    world.add_character(CharacterId(0), CharacterSettings::default(), Vec3::Y).unwrap();
+    assert!(world.walk_character(CharacterId(0), Vec3::X, 4.0, 0.1).unwrap().position().is_finite());
+    world.restore(&world.snapshot(), []).unwrap();
+}

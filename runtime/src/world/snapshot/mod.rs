@@ -19,9 +19,6 @@ use crate::character::Roster;
 use crate::{Character, Digest, Pack, PackError};
 use wire::{Reader, Writer, record};
 
-/// Counters only ever rise by one, so a larger one is forged, and could be made to overflow.
-const MAX_COUNTER: u64 = 1 << 62;
-
 /// Why a snapshot cannot be restored. The world is as it was.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -168,7 +165,7 @@ fn checked_levels(
     next: u64,
     packs: &[Pack],
 ) -> Result<BTreeMap<LevelId, Level>, SnapshotError> {
-    require(next <= MAX_COUNTER, "it has had too many levels")?;
+    require(next < u64::MAX / 2, "it has had too many levels")?;
     let level = |SavedLevel { id, pack, offset, bodies }| {
         let pack = packs.iter().find(|known| known.id() == pack).ok_or(SnapshotError::MissingPack(pack))?;
         require(id.0 < next && bodies.len() == pack.body_count(), "a level does not match its pack")?;
@@ -187,10 +184,7 @@ fn checked_layers(saved: &[Layer]) -> Result<Layers, SnapshotError> {
 
 fn checked_bodies(input: &mut Reader<'_>, layers: &Layers) -> Result<Slots, SnapshotError> {
     let (slot_count, vacant, mut bodies): (u32, Vec<BodyId>, Vec<Body>) = (input.take()?, input.take()?, input.take()?);
-    for body in &mut bodies {
-        body.validate(layers).map_err(malformed)?;
-        require(body.generation.max(body.geometry_generation) <= MAX_COUNTER, "a body has had too many commits")?;
-    }
+    bodies.iter_mut().try_for_each(|body| body.validate(layers)).map_err(malformed)?;
     // A slot that is neither has been used 2^32 times. No world has a thousand of those.
     require(slot_count as usize <= vacant.len() + bodies.len() + 1000, "it has too many slots")?;
     Slots::restored(slot_count, vacant, bodies).ok_or_else(|| malformed("an id is repeated or out of range"))
