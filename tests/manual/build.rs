@@ -8,7 +8,8 @@ fn main() -> io::Result<()> {
     println!("cargo:rerun-if-changed={}", root.join("docs").display());
 
     let mut pages = vec![root.join("README.md")];
-    for entry in fs::read_dir(root.join("docs"))? {
+    // `cargo package --workspace` builds this crate away from the manual. Its tests would still fail there.
+    for entry in fs::read_dir(root.join("docs")).into_iter().flatten() {
         pages.push(entry?.path());
     }
     let module = |page: &PathBuf| {
