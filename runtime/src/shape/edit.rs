@@ -77,7 +77,7 @@ impl Shape {
         self.edited(editable)
     }
 
-    fn existing_part(&self, index: usize) -> Result<&Part, ShapeError> {
+    pub(crate) fn existing_part(&self, index: usize) -> Result<&Part, ShapeError> {
         self.part(index).ok_or(ShapeError::NoSuchPart { index, count: self.parts().len() })
     }
 

@@ -32,6 +32,11 @@ impl<'a> Leaf<'a> {
         })
     }
 
+    /// The index of the outermost of those parts. It serves where parts have no names, as in a decomposition.
+    pub fn part_index(&self) -> Option<usize> {
+        SubShapeReader::new(self.id).pop(self.root.as_compound()?.len())
+    }
+
     /// The names of those parts joined by `/`, which stays the same across edits and recooks; `None` if none has a name.
     pub fn part_name(&self) -> Option<String> {
         let names: Vec<_> = self.parts().map(Part::name).filter(|name| !name.is_empty()).collect();

@@ -120,7 +120,12 @@ impl Candidate {
 
     /// Removes the part with a name, and returns it. The last part takes its index.
     pub fn remove_part(&mut self, name: &str) -> Result<Part, WorldError> {
-        let (index, part) = self.part(name)?;
+        self.remove_part_at(self.part(name)?.0)
+    }
+
+    /// As [`remove_part`](Self::remove_part), by index, for parts without names.
+    pub fn remove_part_at(&mut self, index: usize) -> Result<Part, WorldError> {
+        let part = self.state.shape.existing_part(index).map_err(|error| self.invalid(error))?.clone();
         let last = self.state.shape.parts().len() - 1;
         self.edit_parts(&[index, last], |shape| shape.with_part_removed(index)).map(|_| part)
     }

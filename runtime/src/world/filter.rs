@@ -7,7 +7,8 @@ use super::{Body, BodyId, LayerMask};
 #[must_use]
 pub struct Filter<'a> {
     pub(super) layers: LayerMask,
-    pub(super) triggers: bool,
+    /// Whether it sees solid bodies, and whether triggers.
+    kinds: [bool; 2],
     pub(super) excluded: &'a [BodyId],
     pub(super) predicate: Option<&'a (dyn Fn(&Body) -> bool + Sync)>,
 }
@@ -21,7 +22,7 @@ impl Default for Filter<'_> {
 impl<'a> Filter<'a> {
     /// Sees all bodies but triggers.
     pub const fn new() -> Self {
-        Self { layers: LayerMask::ALL, triggers: false, excluded: &[], predicate: None }
+        Self { layers: LayerMask::ALL, kinds: [true, false], excluded: &[], predicate: None }
     }
 
     /// Sees only the bodies on some layers.
@@ -31,7 +32,12 @@ impl<'a> Filter<'a> {
 
     /// Sees triggers too.
     pub fn with_triggers(self) -> Self {
-        Self { triggers: true, ..self }
+        Self { kinds: [true, true], ..self }
+    }
+
+    /// Sees triggers alone, to ask which of them something is in.
+    pub fn only_triggers(self) -> Self {
+        Self { kinds: [false, true], ..self }
     }
 
     /// Does not see these few bodies, such as the one that is asking.
@@ -51,15 +57,16 @@ impl<'a> Filter<'a> {
 
     #[inline]
     pub(super) fn admits(&self, id: BodyId, layer: super::LayerId, trigger: bool) -> bool {
-        self.layers.contains(layer) && (self.triggers || !trigger) && !self.excluded.contains(&id)
+        self.layers.contains(layer) && self.kinds[usize::from(trigger)] && !self.excluded.contains(&id)
     }
 }
 
 impl std::fmt::Debug for Filter<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { layers, triggers, excluded, predicate: _ } = self;
+        let Self { layers, kinds: [solids, triggers], excluded, predicate: _ } = self;
         f.debug_struct("Filter")
             .field("layers", layers)
+            .field("solids", solids)
             .field("triggers", triggers)
             .field("excluded", excluded)
             .finish_non_exhaustive()

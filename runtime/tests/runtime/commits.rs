@@ -78,6 +78,8 @@ fn filters_choose_by_layer_body_predicate_and_trigger() {
         |filter: Filter<'_>| world.cast_ray(&Ray::new([0.0, 9.0, 0.0], Vec3::NEG_Y), &filter).map(|hit| hit.body);
     assert_eq!(first(Filter::new()), Some(pane));
     assert_eq!(first(Filter::new().with_triggers()), Some(zone));
+    assert_eq!(first(Filter::new().only_triggers()), Some(zone));
+    assert_eq!(first(Filter::new().only_triggers().excluding(&[zone])), None);
     assert_eq!(first(Filter::new().excluding(&[pane])), Some(cube));
     assert_eq!(first(Filter::new().on_layers(world.layers_colliding_with(LayerId::DEFAULT))), Some(cube));
     assert_eq!(first(Filter::new().matching(&|body| body.name() == "cube")), Some(cube));
@@ -99,4 +101,25 @@ fn the_built_in_backend_coasts_about_the_centre_of_mass_and_refuses_forces() {
     assert!(pose.rotation.abs_diff_eq(Quat::from_xyzw(0.0, 1.0, 0.0, 0.0), 1e-4));
     assert!((height_at(&world, 3.0, 0.0).unwrap() - 3.0).abs() < 1e-3);
     assert!(matches!(world.apply_impulse(body, Vec3::Y, Vec3::ZERO), Err(WorldError::Backend(_))));
+}
+
+#[test]
+fn a_replica_that_applies_the_feed_has_the_same_body() {
+    let ((mut world, cube), (mut replica, _)) = (cube_world(), cube_world());
+    world.record_feed(true);
+    let mut candidate = world.candidate(cube).unwrap();
+    candidate.set_material(Some(Material::new("ice"))).set_motion(Motion::Kinematic).set_walkable(false);
+    world.commit(candidate).unwrap();
+    world.set_scale(cube, [0.0; 3]).unwrap_err();
+    world.set_scale(cube, [-1.0, 3.0, 1.0]).unwrap();
+    for entry in world.drain_feed() {
+        let mut candidate = replica.candidate(entry.body.id()).unwrap();
+        candidate.set_state(entry.body.state().clone());
+        assert_eq!(replica.commit(candidate).unwrap().generation, entry.body.generation());
+    }
+    assert!(replica.snapshot() == world.snapshot());
+    let hit = replica.cast_ray(&Ray::new([0.0, 9.0, 0.0], Vec3::NEG_Y), ALL).unwrap();
+    assert_eq!(replica.resolve(&hit).unwrap().material.unwrap().name, "ice");
+    let state = replica.body(cube).unwrap().state();
+    assert_eq!((hit.point.y, state.motion, state.walkable), (3.0, Motion::Kinematic, false));
 }

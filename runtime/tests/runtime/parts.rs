@@ -71,3 +71,16 @@ fn a_merge_that_would_shear_is_refused() {
     let error = world.merge(stretched, diamond).unwrap_err();
     assert!(matches!(error, WorldError::Invalid { error: ShapeError::IllegalScale(_), .. }) && world.body_count() == 2);
 }
+
+#[test]
+fn a_part_without_a_name_is_removed_by_the_index_of_a_hit() {
+    let mut world = World::new();
+    let part = |x| Part::new("", cuboid([0.5; 3]), Transform::from_translation([x, 0.0, 0.0]));
+    let row = world.spawn(NewBody::new(Shape::compound([0.0, 2.0, 4.0].map(part)).unwrap())).unwrap();
+    let hit = world.cast_ray(&Ray::new([2.0, 5.0, 0.0], [0.0, -1.0, 0.0]), ALL).unwrap();
+    let mut candidate = world.candidate(row).unwrap();
+    assert!(candidate.remove_part_at(3).is_err());
+    candidate.remove_part_at(world.resolve(&hit).unwrap().part_index().unwrap()).unwrap();
+    world.commit(candidate).unwrap();
+    assert_eq!([0.0, 2.0, 4.0].map(|x| height_at(&world, x, 0.0)), [Some(0.5), None, Some(0.5)]);
+}

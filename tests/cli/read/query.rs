@@ -184,7 +184,7 @@ fn each_answer_comes_before_the_next_query_is_sent() {
         writeln!(queries, "{}", json!({"distance": {"point": [0, height, -7]}})).unwrap();
         let answer = receiver.recv_timeout(std::time::Duration::from_secs(60)).unwrap();
         assert_holds(&answer.parse().unwrap(), json!({"hit": {"distance": height}}));
-        // The session answers from its own copy.
+        // The command answers from its own copy.
         sandbox.write("level.hpk", "overwritten");
     }
     drop(queries);

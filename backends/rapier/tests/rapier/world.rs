@@ -7,7 +7,9 @@ use hullpack::{
     WorldError,
 };
 use hullpack_cooker::{BodyDescription, Description, ShapeDescription};
-use hullpack_rapier::rapier3d::prelude::{Collider, ColliderBuilder, RopeJointBuilder, SharedShape};
+use hullpack_rapier::rapier3d::prelude::{
+    ActiveHooks, Collider, ColliderBuilder, ContactModificationContext, PhysicsHooks, RopeJointBuilder, SharedShape,
+};
 use hullpack_rapier::{Event, EventKind, Rapier, ScaledShape};
 
 use crate::fixtures::*;
@@ -258,4 +260,24 @@ fn a_reload_moves_colliders_to_the_new_pack_and_wakes_nothing() {
     let floor = world.find_body("Floor").unwrap();
     let held = collider(&mut world, floor).shape().as_shape::<ScaledShape>().unwrap().shape();
     assert!(held.is_same(&newer.shape("floor").unwrap()));
+}
+
+#[test]
+fn the_games_own_hooks_see_contacts_and_its_own_colliders_are_no_bodies() {
+    struct Ghostly;
+    impl PhysicsHooks for Ghostly {
+        fn modify_solver_contacts(&self, context: &mut ContactModificationContext<'_>) {
+            context.rigid_mut().unwrap().solver_contacts.clear();
+        }
+    }
+    let mut world = World::with_backend(Rapier::new().with_hooks(Ghostly), [0.0; 3]);
+    let floor = world.spawn(NewBody::new(flat_mesh(8.0, 2))).unwrap();
+    let faller = world.spawn(dynamic(ball(0.5)).at([0.0, 0.5, 0.0])).unwrap();
+    collider(&mut world, floor).set_active_hooks(ActiveHooks::MODIFY_SOLVER_CONTACTS);
+    run(&mut world, 60);
+    assert!(position(&world, faller).y < -1.0);
+
+    let own = world.backend_mut().physics_mut().insert_collider(ColliderBuilder::ball(1.0), None);
+    let rapier = world.backend();
+    assert_eq!([rapier.collider_handle(floor).unwrap(), own].map(|it| rapier.body_of(it)), [Some(floor), None]);
 }
