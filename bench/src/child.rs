@@ -24,6 +24,8 @@ pub enum Task {
     Load { engine: String, path: PathBuf, origin: [f32; 3] },
     /// The peak memory of a process that cooks the seeded level, input included, for each triangle.
     Cook { millions: u32 },
+    /// The seconds that cooking it takes on one thread.
+    TimeCook { millions: u32 },
 }
 
 impl Task {
@@ -53,6 +55,7 @@ pub fn serve(task: &str) -> Result<()> {
             };
             time_load(engine, &path, origin.into())?
         }
+        Task::TimeCook { millions } => ours::cook(&ours::describe(level::generate(millions)), 1, Clock::Wall)?.0,
         Task::Cook { millions } => {
             let mesh = level::generate(millions);
             let triangles = mesh.triangles.len();

@@ -22,6 +22,10 @@ pub struct Options {
     #[arg(short, long = "measure", value_name = "NAME,...", value_delimiter = ',')]
     measures: Vec<Measure>,
 
+    /// Take the slow measures too
+    #[arg(long, conflicts_with = "measures")]
+    all: bool,
+
     /// Whom to compare with [default: all that were built]
     #[arg(short, long = "peer", value_name = "NAME,...", value_delimiter = ',')]
     pub peers: Vec<Peer>,
@@ -47,7 +51,7 @@ impl Options {
     /// The measures to take, in the order of the report.
     pub fn measures(&self) -> impl Iterator<Item = Measure> {
         let wanted = |measure: &Measure| match &self.measures[..] {
-            [] => !measure.is_slow(),
+            [] => self.all || !measure.is_slow(),
             named => named.contains(measure),
         };
         Measure::value_variants().iter().copied().filter(wanted)

@@ -35,9 +35,8 @@ fn peak_memory(run: &Run<'_>, workload: &str, millions: u32) -> Result<()> {
 
 pub(super) fn ten_million_triangles(run: &Run<'_>) -> Result<()> {
     const WORKLOAD: &str = "level_10m";
-    let mut levels = [1, 10].map(|millions| ours::describe(level::generate(millions)));
-    let seconds = run.medians(&mut levels, |level| Ok(ours::cook(level, 1, run.clock())?.0))?;
-    drop(levels);
+    // In one process, the small level would get memory that is already paged in, and the large one never.
+    let seconds = run.medians(&mut [1, 10], |&mut millions| Task::TimeCook { millions }.run_in_child())?;
     run.report(WORKLOAD, TIMES_AS_LONG, seconds[1] / seconds[0], GROWTH_BUDGET)?;
     peak_memory(&Run { measure: super::Measure::CookMemory, ..*run }, WORKLOAD, 10)
 }

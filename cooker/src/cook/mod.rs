@@ -21,6 +21,9 @@ pub(crate) use self::kitchen::Kitchen;
 pub(crate) use self::shapes::{CookedShape, CookedShapes, cook_shapes};
 use crate::Diagnostic;
 
+/// A smaller blob is not worth sharing among threads.
+const PARALLEL_HASH_FROM: usize = 1 << 20;
+
 /// What cooking one geometry gives. It depends on nothing but the cook key, so it can be cached.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Cooked {
@@ -46,7 +49,11 @@ pub(crate) struct Blob {
 
 impl Blob {
     pub(crate) fn new(bytes: AlignedBytes) -> Arc<Self> {
-        Arc::new(Self { digest: Digest::of(&bytes), bytes })
+        let digest = match bytes.len() {
+            ..PARALLEL_HASH_FROM => Digest::of(&bytes),
+            _ => Digest::from_bytes(blake3::Hasher::new().update_rayon(&bytes).finalize().into()),
+        };
+        Arc::new(Self { digest, bytes })
     }
 
     /// The summary, if these bytes are an artifact of a known kind.
