@@ -4,7 +4,7 @@
 
 use glam::DVec3;
 
-use super::epa;
+use super::between::signed_gap;
 use super::gjk::{self, Gap, Simplex, Vertex};
 use super::obstacle::{Contact, Impact, Path};
 use super::solid::Solid;
@@ -59,15 +59,7 @@ impl<F: Fn(DVec3) -> DVec3> Rounded<F> {
     /// The contact with a probe that is at most `margin` away. The search starts from the normal `guess`.
     pub(super) fn contact(&self, probe: &Solid<'_>, margin: f64, guess: DVec3) -> Option<Contact> {
         let (difference, radius) = (self.difference(probe, DVec3::ZERO), probe.radius + self.radius);
-        let mut simplex = Simplex::new();
-        let mut gap = gjk::distance(&difference, &mut simplex, guess, |at_least, _| at_least > margin + radius);
-        if gap.distance <= TOO_CLOSE_TO_AIM {
-            let inside = epa::penetration(&difference, simplex, gap.point);
-            if gap.normal == DVec3::ZERO || inside.distance >= gap.distance {
-                gap = inside;
-            }
-        }
-        let Gap { distance, normal, point } = gap;
+        let Gap { distance, normal, point } = signed_gap(&difference, guess, margin + radius);
         let contact = Contact { depth: radius - distance, normal, point: point + normal * self.radius };
         (-contact.depth <= margin).then_some(contact)
     }
