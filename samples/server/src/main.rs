@@ -5,6 +5,7 @@ mod game;
 mod level;
 mod protocol;
 mod serve;
+mod simulate;
 mod soak;
 mod spawn;
 mod tick;
@@ -14,7 +15,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
-use serde_json::Value;
+use serde::Serialize;
 
 /// A dedicated game server that runs on collision packs alone. Each command prints JSON Lines.
 #[derive(Parser)]
@@ -26,6 +27,8 @@ enum Command {
     Bots(bots::Options),
     /// Lets characters wander with no network and no pacing, and counts those that pass through a surface
     Soak(soak::Options),
+    /// Lets the rigid bodies fall for a number of ticks, and prints where each has got to
+    Simulate(simulate::Options),
 }
 
 fn main() -> ExitCode {
@@ -33,6 +36,7 @@ fn main() -> ExitCode {
         Command::Serve(options) => serve::run(&options),
         Command::Bots(options) => bots::run(&options),
         Command::Soak(options) => soak::run(&options),
+        Command::Simulate(options) => simulate::run(&options),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     let _ = writeln!(io::stderr(), "error: {error:#}");
@@ -40,6 +44,7 @@ fn main() -> ExitCode {
 }
 
 /// Prints one line. A server does not stop because nobody reads its log any more.
-fn report(line: &Value) {
+fn report(line: &impl Serialize) {
+    let line = serde_json::to_string(line).expect("a report has only names as keys");
     let _ = writeln!(io::stdout(), "{line}");
 }

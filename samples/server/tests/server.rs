@@ -231,6 +231,39 @@ fn a_soak_never_tunnels_and_follows_its_seed() {
 }
 
 #[test]
+fn a_simulation_prints_the_origin_of_each_moving_body_in_the_levels_coordinates() {
+    let site = Site::new();
+    let far = 50_000.0;
+    let source = json!({
+        "shapes": {
+            "floor": {"box": {"half_extents": [5, 0.5, 5]}},
+            "ball": {"sphere": {"radius": 0.5}},
+            "raised": {"compound": {"children": [{"shape": "ball", "translation": [0, 2, 0]}]}}},
+        "bodies": [
+            {"name": "Floor", "shape": "floor", "translation": [far, -0.5, 0]},
+            {"name": "Lands", "shape": "raised", "translation": [far, -1, 0], "motion": "dynamic"},
+            {"name": "Falls", "shape": "ball", "translation": [far, 0, 20], "motion": "dynamic"},
+            {"name": "Lift", "shape": "ball", "translation": [far, 3, 40], "motion": "kinematic"}]});
+    fs::write(site.path("studio/drop.shapes.json"), source.to_string()).unwrap();
+    assert!(site.cooker("cook drop.shapes.json --key key --no-cache -o ../host/level.hpk").status().unwrap().success());
+
+    let output = site.server("simulate level.hpk --ticks 120 --backend rapier").output().unwrap();
+    let lines: Vec<Value> = output.stdout.lines().map(|line| line.unwrap().parse().unwrap()).collect();
+    // Two seconds of free fall cover g t² / 2, and end at the speed g t.
+    let expected =
+        [("Lands", [far, -1.5, 0.0], 0.0), ("Falls", [far, -19.62, 20.0], -19.62), ("Lift", [far, 3.0, 40.0], 0.0)];
+    assert_eq!(lines.len(), expected.len());
+    for (line, (name, position, speed)) in lines.iter().zip(expected) {
+        let is_near = |field: &str, wanted: &[f64]| {
+            wanted.iter().enumerate().all(|(axis, wanted)| (line[field][axis].as_f64().unwrap() - wanted).abs() < 0.05)
+        };
+        assert_eq!(line["body"], name);
+        assert!(is_near("position", &position) && is_near("velocity", &[0.0, speed, 0.0]), "{line}");
+        assert!(is_near("rotation", &[0.0, 0.0, 0.0, 1.0]) && is_near("angular_velocity", &[0.0; 3]), "{line}");
+    }
+}
+
+#[test]
 fn the_server_depends_on_no_importer_image_library_or_cooker() {
     let arguments = "tree --offline --package hullpack-server --edges normal --prefix none".split(' ');
     let tree = String::from_utf8(Command::new(env!("CARGO")).args(arguments).output().unwrap().stdout).unwrap();
