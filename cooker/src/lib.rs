@@ -26,41 +26,27 @@
 //! The `hullpack` crate opens the packs. The default feature `cli` builds the `hullpack` command; a library or a build
 //! script can leave it out.
 
-mod assemble;
-mod batch;
-mod build_script;
-mod cache;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod cook;
-mod cooker;
 mod description;
-mod diagnostic;
-mod distinct;
+mod driver;
 mod import;
-mod names;
 mod pack;
-mod publish;
 mod report;
-mod signing_key;
+mod store;
 mod validate;
-mod watch;
 
-pub use batch::{Batch, Outcome, PackSummary};
-pub use cache::Cache;
 pub use cook::hull::{ConvexHull, HullError, convex_hull};
-pub use cooker::{Cooker, Progress};
 pub use description::{
     BodyDescription, Child, DecompositionSettings, Description, Fallback, Geometry, HeightField, HullSettings,
     ShapeDescription, ShapeId, TriangleMesh,
 };
-pub use diagnostic::{Code, Diagnostic, Severity};
+pub use driver::{Batch, Cooker, Outcome, PackSummary, Stopper, Watcher};
 pub use glam;
 pub use hullpack_schema::{Combine, Digest, Layer, LayerFilter, Material, Motion, Primitive, PublicKey, Transform};
 pub use import::{Unmarked, shapes_json_schema};
-pub use pack::CookedPack;
-pub use publish::Published;
-pub use report::{CookError, Report};
-pub use signing_key::{SigningKey, SigningKeyError};
-pub use watch::{Stopper, Watcher};
+pub use pack::{CookedPack, SigningKey, SigningKeyError};
+pub use report::{Code, CookError, Diagnostic, Progress, Report, Severity};
+pub use store::{Cache, Published};

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use indicatif::HumanBytes;
 
 use super::Failure;
-use crate::Cache;
+use crate::store::Cache;
 
 /// The options with which a cook chooses its cache.
 #[derive(clap::Args)]

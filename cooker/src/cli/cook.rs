@@ -9,7 +9,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::terminal::{self, Bar};
 use super::{Failure, cache, depfile, json, keys};
-use crate::{Batch, Cooker, Diagnostic, Outcome, Report, SigningKey, Unmarked, Watcher};
+use crate::driver::{Batch, Cooker, Outcome, Watcher};
+use crate::import::Unmarked;
+use crate::pack::SigningKey;
+use crate::report::{Diagnostic, Report};
 
 pub(super) const COOK_EXAMPLES: &str = "\
 Examples:

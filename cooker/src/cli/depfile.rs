@@ -6,8 +6,8 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use super::Failure;
-use crate::publish::publish;
-use crate::{Outcome, Published};
+use crate::driver::Outcome;
+use crate::store::{Published, publish};
 
 /// Writes a rule for each pack, with `key` as one more prerequisite.
 pub(super) fn write(path: &Path, outcomes: &[Outcome], key: Option<&Path>) -> Result<(), Failure> {

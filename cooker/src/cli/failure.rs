@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use hullpack::PackError;
 
 use super::terminal;
-use crate::Diagnostic;
+use crate::report::Diagnostic;
 
 /// Why a command did not succeed.
 #[derive(Debug)]

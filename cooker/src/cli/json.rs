@@ -7,7 +7,9 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::json_line::json_line;
-use crate::{Code, Diagnostic, Outcome, Published, Severity};
+use crate::driver::Outcome;
+use crate::report::{Code, Diagnostic, Severity};
+use crate::store::Published;
 
 #[derive(Serialize)]
 struct Line<'a> {

@@ -8,9 +8,9 @@ use hullpack_schema::format::header::{HEADER_LENGTH, Header};
 
 use super::Failure;
 use super::signers::Signers;
-use crate::diagnostic::Printable;
-use crate::publish::publish;
-use crate::{Code, Diagnostic, SigningKey, SigningKeyError};
+use crate::pack::{SigningKey, SigningKeyError};
+use crate::report::{Code, Diagnostic, Printable};
+use crate::store::publish;
 
 const VARIABLE: &str = "HULLPACK_KEY";
 

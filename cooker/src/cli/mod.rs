@@ -89,7 +89,7 @@ impl Command {
             Self::Sign(sign) => sign.run(),
             Self::Read(command) => command.run(),
             Self::Cache(arguments) => arguments.run(),
-            Self::Schema => Ok(io::stdout().write_all(crate::shapes_json_schema().as_bytes())?),
+            Self::Schema => Ok(io::stdout().write_all(crate::import::shapes_json_schema().as_bytes())?),
             Self::Completions { shell } => {
                 // The generator panics if it cannot write, as into a closed pipe.
                 let mut script = Vec::new();

@@ -8,8 +8,9 @@ use std::time::Duration;
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use crate::diagnostic::Printable;
-use crate::{Diagnostic, Outcome, Progress, Published, Severity};
+use crate::driver::Outcome;
+use crate::report::{Diagnostic, Printable, Progress, Severity};
+use crate::store::Published;
 
 /// How many notes of one code are shown for an input. Warnings and errors are all shown.
 const NOTES_SHOWN: usize = 5;

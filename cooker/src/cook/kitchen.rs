@@ -9,12 +9,13 @@ use hullpack_schema::format::artifact::{self, Artifact, PayloadTag};
 use hullpack_schema::format::{AlignedBytes, payload};
 
 use super::{Blob, Cooked, Product, decompose, height_field, hull, mesh};
-use crate::cache::Visit;
-use crate::{Cache, Geometry, Progress, Report};
+use crate::description::Geometry;
+use crate::report::{Progress, Report};
+use crate::store::{Cache, CacheSession};
 
 /// What all shapes of one cook share.
 pub(crate) struct Kitchen<'a> {
-    cache: Option<Visit<'a>>,
+    cache: Option<CacheSession<'a>>,
     pub(super) progress: &'a (dyn Fn(Progress) + Send + Sync),
     foreign_payloads: &'a [(String, PayloadTag)],
     cooked: AtomicUsize,
@@ -27,7 +28,7 @@ impl<'a> Kitchen<'a> {
         progress: &'a (dyn Fn(Progress) + Send + Sync),
         foreign_payloads: &'a [(String, PayloadTag)],
     ) -> Self {
-        Self { cache: cache.map(Visit::new), progress, foreign_payloads, cooked: 0.into(), reused: 0.into() }
+        Self { cache: cache.map(CacheSession::new), progress, foreign_payloads, cooked: 0.into(), reused: 0.into() }
     }
 
     pub(super) fn obtain(&self, key: Digest, cook: impl FnOnce() -> Cooked) -> Product {
@@ -55,7 +56,7 @@ impl<'a> Kitchen<'a> {
     /// Reports what was done, and leaves the cache within its limit.
     pub(crate) fn close(self, report: &mut Report) {
         (report.cooked, report.reused) = (self.cooked.into_inner(), self.reused.into_inner());
-        report.diagnostics.extend(self.cache.into_iter().flat_map(Visit::end));
+        report.diagnostics.extend(self.cache.into_iter().flat_map(CacheSession::end));
     }
 }
 

@@ -11,9 +11,8 @@ use hullpack_schema::{Digest, Primitive, ShapeKind, Transform};
 use super::fallback::{Fallbacks, StandIn};
 use super::kitchen::{cook_leaf, effort};
 use super::{Blob, Kitchen, Product, compound, key};
-use crate::distinct::Distinct;
-use crate::names::Names;
-use crate::{Child, Diagnostic, Geometry, Progress, ShapeDescription};
+use crate::description::{Child, Distinct, Geometry, Names, ShapeDescription};
+use crate::report::{Diagnostic, Progress};
 
 /// One entry of the manifest.
 #[derive(Clone)]

@@ -1,11 +1,15 @@
 //! Collision as plain values: what importers produce and editors build. It knows no file format.
 
+mod distinct;
 mod geometry;
+mod names;
 
 use glam::{DMat3, Vec3};
 use hullpack_schema::{Layer, MassProperties, Material, Motion, Transform};
 
+pub(crate) use self::distinct::Distinct;
 pub use self::geometry::{DecompositionSettings, Geometry, HeightField, HullSettings, TriangleMesh};
+pub(crate) use self::names::Names;
 
 /// Shapes, and the bodies that place them.
 ///

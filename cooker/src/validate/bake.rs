@@ -7,7 +7,7 @@ use hullpack_schema::format::payload::height_field::Lattice;
 use hullpack_schema::limits::{MAX_SCALE, MIN_SCALE};
 use hullpack_schema::{Primitive, ScaleRule, tessellate};
 
-use crate::{Geometry, HeightField, TriangleMesh};
+use crate::description::{Geometry, HeightField, TriangleMesh};
 
 /// The edges around a ball and around a disc: multiples of four, so that the extremes along the axes stay exact,
 /// and as many as fit the default point limit of a hull.

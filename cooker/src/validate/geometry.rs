@@ -6,7 +6,8 @@ use hullpack_schema::limits::{MAX_COORDINATE, MAX_HULL_POINTS, MAX_TRIANGLES};
 use hullpack_schema::{Bounds, Primitive};
 
 use super::values::{not_finite, out_of_range};
-use crate::{Code, DecompositionSettings, Diagnostic, Geometry, HeightField, HullSettings, TriangleMesh};
+use crate::description::{DecompositionSettings, Geometry, HeightField, HullSettings, TriangleMesh};
+use crate::report::{Code, Diagnostic};
 
 /// What one pass over a geometry's bulk data tells.
 #[derive(Clone, Copy)]

@@ -4,7 +4,6 @@
 //! refer only to earlier ones, so each pass is a loop over the list, however many leaves the compounds unfold to.
 
 mod bake;
-mod depth;
 mod geometry;
 mod placement;
 mod reach;
@@ -15,8 +14,9 @@ mod variants;
 
 use glam::DVec3;
 
-pub(crate) use self::depth::check_depth;
-use crate::{Code, Description, Diagnostic, Severity};
+pub(crate) use self::values::over_nested;
+use crate::description::Description;
+use crate::report::{Code, Diagnostic, Severity};
 
 /// Gives a description with no shear, no illegal scale and no dynamic mesh, and the world scale of each of its shapes.
 pub(crate) fn validate(mut description: Description, diagnostics: &mut Vec<Diagnostic>) -> (Description, Vec<DVec3>) {

@@ -6,8 +6,8 @@ use hullpack_schema::{Primitive, Transform};
 
 use super::values::{too_far, too_large};
 use super::variants::{Variants, extent};
-use crate::names::Names;
-use crate::{Description, Diagnostic, Geometry, ShapeId};
+use crate::description::{Description, Geometry, Names, ShapeId};
+use crate::report::Diagnostic;
 
 /// Moves the variants that are needed into the description, and gives the world scale of each.
 pub(super) fn check(

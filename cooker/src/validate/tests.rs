@@ -4,12 +4,14 @@ use std::f64::consts::FRAC_PI_4;
 
 use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3, dvec3};
 use hullpack::{Pack, Placement, Ray, ShapeKind, Trust};
-use hullpack_schema::tessellate;
+use hullpack_schema::{Material, Motion, Primitive, Transform, tessellate};
 
-use crate::{
-    BodyDescription, Child, Code, Cooker, Description, Diagnostic, Fallback, Geometry, HeightField, Material, Motion,
-    Primitive, ShapeDescription, ShapeId, SigningKey, Transform, TriangleMesh,
+use crate::description::{
+    BodyDescription, Child, Description, Fallback, Geometry, HeightField, ShapeDescription, ShapeId, TriangleMesh,
 };
+use crate::driver::Cooker;
+use crate::pack::SigningKey;
+use crate::report::{Code, Diagnostic};
 
 const CUBE: Primitive = Primitive::Box { half_extents: Vec3::ONE };
 const BALL: Primitive = Primitive::Sphere { radius: 1.0 };

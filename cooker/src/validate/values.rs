@@ -8,8 +8,8 @@ use hullpack_schema::limits::{MAX_COORDINATE, MAX_INSTANCES, MAX_LAYERS, MAX_NES
 use hullpack_schema::{Bounds, MassProperties, Primitive, ShapeRules, Transform, unit_rotation};
 
 use super::geometry::{self, Survey};
-use crate::distinct::Distinct;
-use crate::{BodyDescription, Code, Description, Diagnostic, Geometry, ShapeDescription, ShapeId};
+use crate::description::{BodyDescription, Description, Distinct, Geometry, ShapeDescription, ShapeId};
+use crate::report::{Code, Diagnostic};
 
 pub(super) fn not_finite(what: impl Display, value: impl Display) -> Diagnostic {
     let help = "Replace it with a finite number. A division by zero in the tool that wrote it is the usual cause.";
@@ -38,7 +38,7 @@ pub(super) fn too_large(scale: DVec3) -> Diagnostic {
     )
 }
 
-pub(super) fn over_nested() -> Diagnostic {
+pub(crate) fn over_nested() -> Diagnostic {
     let message = format!("more than {MAX_NESTING} compounds lie inside one another");
     Diagnostic::error(Code::OverLimit, message, "Flatten the compounds.")
 }

@@ -14,9 +14,10 @@ use hullpack_schema::{Bounds, Motion, Primitive, ShapeKind, ShapeRules, Transfor
 use super::bake::bake;
 use super::geometry::{check_primitive, leaf_bounds};
 use super::placement::Placement;
-use crate::{
-    BodyDescription, Child, Code, DecompositionSettings, Description, Diagnostic, Geometry, ShapeDescription, ShapeId,
+use crate::description::{
+    BodyDescription, Child, DecompositionSettings, Description, Geometry, ShapeDescription, ShapeId,
 };
+use crate::report::{Code, Diagnostic};
 
 /// Baked variants allowed beyond [`VARIANTS_PER_PLACEMENT`]. Turned parts of nested compounds can each need another
 /// one on every path that leads to them, which is exponential.

@@ -12,7 +12,7 @@ use super::records::{PackRecord, Pose};
 use crate::cli::Failure;
 use crate::cli::json_line::json_line;
 use crate::cli::signers::Signers;
-use crate::diagnostic::Printable;
+use crate::report::Printable;
 
 /// Keys whose values are hashes, which tell people that something changed but not what.
 const HASHES: [(&str, &str); 3] =

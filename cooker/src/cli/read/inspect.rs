@@ -12,7 +12,7 @@ use super::source::Source;
 use crate::cli::Failure;
 use crate::cli::json_line::json_line;
 use crate::cli::terminal::counted;
-use crate::diagnostic::Printable;
+use crate::report::Printable;
 
 /// The rows of each table that are shown without `--all`.
 const ROWS: usize = 12;

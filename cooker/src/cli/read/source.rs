@@ -6,7 +6,7 @@ use hullpack::Pack;
 
 use crate::cli::Failure;
 use crate::cli::signers::Signers;
-use crate::publish::publish;
+use crate::store::publish;
 
 /// A pack, and who may have signed it.
 #[derive(clap::Args)]

@@ -6,7 +6,7 @@ use hullpack::{Digest, Pack};
 
 use super::source::Source;
 use crate::cli::{Failure, terminal};
-use crate::diagnostic::Printable;
+use crate::report::Printable;
 
 #[derive(clap::Args)]
 #[group(skip)]

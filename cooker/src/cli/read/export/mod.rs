@@ -15,7 +15,7 @@ use super::level::{Level, Tally};
 use super::source::Source;
 use crate::cli::Failure;
 use crate::cli::terminal::{counted, say};
-use crate::diagnostic::Printable;
+use crate::report::Printable;
 
 /// glTF shares meshes but not nodes, so every use of a compound repeats its parts. They get about this much JSON.
 const PART_BUDGET: u64 = 64 << 20;

@@ -10,8 +10,8 @@ use hullpack_schema::unit_rotation;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::Geometry;
 use crate::cli::read::level::REACH;
+use crate::description::Geometry;
 use crate::import::{nearest, read_shape};
 
 /// A fault is the text of an `{"error": ...}`.

@@ -17,10 +17,9 @@ use super::level::Level;
 use super::palette::{Color, srgb};
 use super::parse_numbers;
 use super::source::Source;
-use crate::Progress;
 use crate::cli::Failure;
 use crate::cli::terminal::Bar;
-use crate::diagnostic::Printable;
+use crate::report::{Printable, Progress};
 
 const LONGEST_SIDE: u32 = 16_384;
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
-use crate::{Code, Diagnostic};
+use crate::report::{Code, Diagnostic};
 
 /// A file written in blocks of this size is cached in large pages, and maps many times faster.
 const BLOCK: usize = 4 << 20;

@@ -3,9 +3,9 @@
 use hullpack_schema::limits::SUB_SHAPE_BITS;
 use hullpack_schema::{ShapeRules, index_bits};
 
-use super::values::over_nested;
 use crate::cook::CookedShape;
-use crate::{Code, Diagnostic};
+use crate::report::{Code, Diagnostic};
+use crate::validate::over_nested;
 
 /// Reports each shape at which the budget runs out. The shapes around those are too deep for the same reason.
 pub(crate) fn check_depth(shapes: &[CookedShape<'_>], diagnostics: &mut Vec<Diagnostic>) {

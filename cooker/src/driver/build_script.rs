@@ -3,8 +3,11 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::batch::pack_name;
-use crate::{Cache, Code, CookError, CookedPack, Cooker, Diagnostic, Report, Severity};
+use super::Cooker;
+use super::batch::pack_name;
+use crate::pack::CookedPack;
+use crate::report::{Code, CookError, Diagnostic, Report, Severity};
+use crate::store::Cache;
 
 impl Cooker {
     /// Cooks a file from `build.rs`, and publishes `level.glb` as `level.hpk` in `OUT_DIR`.

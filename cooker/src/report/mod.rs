@@ -1,9 +1,14 @@
 //! What a cook found and did.
 
+mod diagnostic;
+mod progress;
+
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use crate::{Diagnostic, Severity};
+pub(crate) use self::diagnostic::Printable;
+pub use self::diagnostic::{Code, Diagnostic, Severity};
+pub use self::progress::Progress;
 
 /// What one cook found and did, whether or not it gave a pack.
 #[derive(Clone, Debug, Default)]

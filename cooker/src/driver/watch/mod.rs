@@ -15,8 +15,8 @@ use rayon::prelude::*;
 use self::alarm::Alarm;
 pub use self::alarm::Stopper;
 use self::stamp::Stamps;
-use crate::batch::Job;
-use crate::{Batch, Cooker, Outcome};
+use super::batch::Job;
+use super::{Batch, Cooker, Outcome};
 
 /// Files must rest this long before they are read.
 const DEBOUNCE: Duration = Duration::from_millis(25);

@@ -13,8 +13,8 @@ use std::sync::Arc;
 use hullpack_schema::Digest;
 use hullpack_schema::format::AlignedBytes;
 
-use crate::cook::{Blob, Product};
-use crate::{Code, Diagnostic, Severity};
+use crate::report::{Code, Diagnostic, Severity};
+use crate::store::{Blob, Product};
 
 const HEAD: u64 = 32 + 8;
 

@@ -8,21 +8,13 @@ use std::sync::Arc;
 use hullpack_schema::format::artifact::PayloadTag;
 use hullpack_schema::format::sections::Section;
 
-use crate::assemble::assemble;
 use crate::cook::{Kitchen, cook_shapes};
-use crate::import::{ImportOptions, Input, import};
-use crate::validate::{check_depth, validate};
-use crate::{Cache, Code, CookError, CookedPack, Description, Diagnostic, Report, Severity, SigningKey, Unmarked};
-
-/// A step forward in a cook, in units that are roughly proportional to time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Progress {
-    /// So much more work was found.
-    Found(u64),
-    /// So much more work is done.
-    Done(u64),
-}
+use crate::description::Description;
+use crate::import::{ImportOptions, Input, Unmarked, import};
+use crate::pack::{CookedPack, SigningKey, assemble, check_depth};
+use crate::report::{Code, CookError, Diagnostic, Progress, Report, Severity};
+use crate::store::Cache;
+use crate::validate::validate;
 
 #[derive(Clone)]
 struct Listener(Arc<dyn Fn(Progress) + Send + Sync>);

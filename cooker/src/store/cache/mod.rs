@@ -14,9 +14,9 @@ use std::time::{Duration, SystemTime};
 
 use hullpack_schema::Digest;
 
-use crate::cook::Product;
-use crate::publish::{ABANDONED_AFTER, TEMPORARY_PREFIX, temporary_beside};
-use crate::{Code, Diagnostic};
+use super::Product;
+use super::publish::{ABANDONED_AFTER, TEMPORARY_PREFIX, temporary_beside};
+use crate::report::{Code, Diagnostic};
 
 const EXTENSION: &str = "shape";
 /// Holds an estimate of the bytes in use, so that a cook need not list the folder to know that there is room.
@@ -139,14 +139,14 @@ fn remove(path: &Path) -> io::Result<()> {
 }
 
 /// One cook's use of a cache. Nothing that goes wrong here fails the cook, or changes the pack.
-pub(crate) struct Visit<'a> {
+pub(crate) struct CacheSession<'a> {
     cache: &'a Cache,
     added: AtomicU64,
     damaged: AtomicU64,
     failure: OnceLock<io::Error>,
 }
 
-impl<'a> Visit<'a> {
+impl<'a> CacheSession<'a> {
     pub(crate) fn new(cache: &'a Cache) -> Self {
         Self { cache, added: 0.into(), damaged: 0.into(), failure: OnceLock::new() }
     }

@@ -8,8 +8,11 @@ use std::{fs, io};
 use hullpack_schema::{Digest, PublicKey};
 use rayon::prelude::*;
 
+use super::Cooker;
 use crate::import::{is_shapes_json, is_source};
-use crate::{Code, CookError, CookedPack, Cooker, Diagnostic, Published, Report};
+use crate::pack::CookedPack;
+use crate::report::{Code, CookError, Diagnostic, Report};
+use crate::store::Published;
 
 /// Files and folders to cook, and where their packs go.
 ///

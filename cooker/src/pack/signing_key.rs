@@ -8,7 +8,7 @@ use ed25519_dalek::pkcs8::{DecodePrivateKey, EncodePrivateKey, KeypairBytes, spk
 use hullpack_schema::PublicKey;
 use hullpack_schema::format::header::{self, HEADER_LENGTH};
 
-use crate::publish::{folder_of, publish};
+use crate::store::{folder_of, publish};
 
 /// An Ed25519 private key.
 #[derive(Clone)]

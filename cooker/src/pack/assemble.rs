@@ -9,8 +9,9 @@ use hullpack_schema::format::manifest::{ManifestWriter, ShapeEntry};
 use hullpack_schema::format::sections::Section;
 use hullpack_schema::{Layer, Material};
 
-use crate::cook::{Blob, CookedShapes};
-use crate::{BodyDescription, Description};
+use crate::cook::CookedShapes;
+use crate::description::{BodyDescription, Description};
+use crate::store::Blob;
 
 /// A pack without its header: everything that the id covers.
 #[derive(Clone, Debug)]

@@ -1,14 +1,21 @@
 //! A pack in memory.
 
+mod assemble;
+mod depth;
+mod signing_key;
+
 use std::fs;
 use std::path::Path;
 
 use hullpack_schema::format::header::HEADER_LENGTH;
 use hullpack_schema::{Digest, PublicKey};
 
-use crate::assemble::Content;
-use crate::publish::publish;
-use crate::{Code, CookError, Diagnostic, Published, Report, SigningKey};
+use self::assemble::Content;
+pub(crate) use self::assemble::assemble;
+pub(crate) use self::depth::check_depth;
+pub use self::signing_key::{SigningKey, SigningKeyError};
+use crate::report::{Code, CookError, Diagnostic, Report};
+use crate::store::{Published, publish};
 
 /// A signed pack, ready to be published or loaded.
 #[derive(Clone, Debug)]

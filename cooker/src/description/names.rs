@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::ShapeDescription;
+use super::ShapeDescription;
 
 /// Hands out names that no other shape has.
 pub(crate) struct Names {

@@ -1,0 +1,11 @@
+//! Keeping bytes: hashed blobs in memory, files that are replaced atomically, and the cook cache.
+
+mod blob;
+mod cache;
+mod publish;
+
+pub(crate) use self::blob::{Blob, Product};
+pub use self::cache::Cache;
+pub(crate) use self::cache::CacheSession;
+pub use self::publish::Published;
+pub(crate) use self::publish::{folder_of, publish};
