@@ -9,6 +9,7 @@ mod shapes_json;
 mod suggest;
 #[cfg(test)]
 mod tests;
+mod unique;
 mod unmarked;
 mod whole;
 

@@ -1,50 +1,21 @@
-//! Reads collision from glTF.
+//! Reads collision from glTF, in four stages. Each uses only those before it.
 //!
-//! The [`scene`] is flattened, its [`marks`] and [`physics`] extensions are read, and the [`plan`] decides what
-//! collides. Only then are those meshes decoded ([`sources`]), and made into [`shapes`] and [`bodies`].
+//! The [`file`] is parsed, its [`scene`] is flattened, and its [`marks`] decide what collides. Only then does [`build`]
+//! decode those meshes, and make shapes and bodies of them.
 
-mod accessor;
-mod bodies;
-mod buffers;
-mod document;
-mod draco;
-mod godot;
-mod instancing;
-mod json;
+mod build;
+mod file;
 mod marks;
-mod mesh;
-mod meshopt;
-mod physics;
-mod placement;
-mod plan;
-mod properties;
 mod scene;
-mod shapes;
-mod sources;
-mod unique;
-mod unreal;
 
 use std::path::Path;
 
-use self::bodies::BodyBuilder;
-use self::buffers::Buffers;
-use self::document::Document;
-use self::physics::Physics;
+use self::file::buffers::Buffers;
+use self::file::document::{self, Document};
+use self::marks::Context;
 use self::scene::Scene;
-use self::shapes::ShapeBuilder;
-use self::unique::UniqueNames;
 use super::config::Config;
-use super::{ImportOptions, Imported, Unmarked, files};
-
-/// What every stage after the first may read.
-struct Context<'a> {
-    document: &'a Document<'a>,
-    buffers: &'a Buffers<'a>,
-    scene: &'a Scene<'a>,
-    config: &'a Config,
-    unmarked: Unmarked,
-    ignore_marks: bool,
-}
+use super::{ImportOptions, Imported, files};
 
 /// Reads the `bytes` of a file, which may refer to buffers in other files only if it lies in a `folder`.
 pub(super) fn read(
@@ -66,24 +37,9 @@ pub(super) fn read(
     let buffers = Buffers::new(&document.root, folder, binary.as_deref());
     let scene = Scene::read(&document, &buffers, &mut imported.diagnostics);
     let (unmarked, ignore_marks) = (options.unmarked.unwrap_or(config.unmarked), options.ignore_marks);
-    describe(
+    build::describe(
         &Context { document: &document, buffers: &buffers, scene: &scene, config, unmarked, ignore_marks },
         imported,
     );
     imported.dependencies.extend(buffers.into_files());
-}
-
-fn describe(context: &Context, Imported { description, diagnostics, .. }: &mut Imported) {
-    let reads_names = marks::reads_names(context);
-    let marks = &marks::read(context, reads_names, diagnostics);
-    let mut physics = Physics::new(context, diagnostics);
-    let colliders = plan::colliders(context, marks, reads_names, &mut physics, diagnostics);
-    if let Err(fault) = bodies::check_limits(context, &colliders) {
-        return diagnostics.push(*fault);
-    }
-    let (declared, names) = (&physics.shapes, &mut UniqueNames::default());
-    let meshes = &sources::decode(context, declared, &colliders, diagnostics);
-    let shapes = ShapeBuilder { context, declared, meshes, names, description, diagnostics }.build(&colliders);
-    BodyBuilder { context, marks, declared, shape_names: names, description, diagnostics }.build(&colliders, &shapes);
-    physics.define_surfaces(description);
 }

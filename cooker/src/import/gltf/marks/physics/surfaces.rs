@@ -8,10 +8,11 @@ use hullpack_schema::{Combine, Layer, LayerFilter, Material};
 use rustc_hash::FxHashMap;
 
 use super::records::{self, Filter};
-use super::{Dialect, KHR_BODY, OMI_BODY, invalid, root_list};
+use super::{Dialect, invalid, root_list};
 use crate::import::Fallible;
-use crate::import::gltf::json::{List, Object};
-use crate::import::gltf::unique::UniqueNames;
+use crate::import::gltf::file::extensions::{KHR_BODY, OMI_BODY};
+use crate::import::gltf::file::json::{List, Object};
+use crate::import::unique::UniqueNames;
 use crate::{Code, Description, Diagnostic};
 
 pub(super) struct Surfaces<'a> {

@@ -7,12 +7,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::value::RawValue;
 
 use super::records::{self, Dimensions};
-use super::{Dialect, KHR_SHAPES, OMI_COLLIDER, OMI_SHAPE, invalid, root_list};
+use super::{Dialect, invalid, root_list};
 use crate::import::Fallible;
-use crate::import::gltf::json::{self, List, Object};
-use crate::import::gltf::mesh::Posed;
-use crate::import::gltf::placement::Placement;
-use crate::import::gltf::{Context, instancing, scene};
+use crate::import::gltf::file::affine::Affine;
+use crate::import::gltf::file::extensions::{KHR_SHAPES, OMI_COLLIDER, OMI_SHAPE};
+use crate::import::gltf::file::instancing;
+use crate::import::gltf::file::json::{self, List, Object};
+use crate::import::gltf::file::mesh::Posed;
+use crate::import::gltf::marks::Context;
+use crate::import::gltf::scene;
 use crate::import::settings::Kind;
 use crate::{Code, Diagnostic, Geometry, TriangleMesh};
 
@@ -21,7 +24,7 @@ const STRIP_LENGTH: f32 = 20_000.0;
 
 /// Where a collider's geometry comes from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(in crate::import::gltf) enum Source {
+pub(crate) enum Source {
     Mesh(Posed),
     /// An index into [`Shapes::subtrees`].
     Subtree(usize),
@@ -29,11 +32,11 @@ pub(in crate::import::gltf) enum Source {
     Implicit(usize),
 }
 
-pub(in crate::import::gltf) struct Implicit {
-    pub(in crate::import::gltf) name: Option<String>,
-    pub(in crate::import::gltf) geometry: Geometry,
+pub(crate) struct Implicit {
+    pub(crate) name: Option<String>,
+    pub(crate) geometry: Geometry,
     /// KHR shapes take the magnitude of their scale, so a mirror does not turn a cone over.
-    pub(in crate::import::gltf) ignores_mirrors: bool,
+    pub(crate) ignores_mirrors: bool,
 }
 
 #[derive(Clone)]
@@ -44,7 +47,7 @@ pub(super) struct Listed {
     pub(super) is_trigger: bool,
 }
 
-pub(in crate::import::gltf) struct Shapes<'a> {
+pub(crate) struct Shapes<'a> {
     context: &'a Context<'a>,
     /// By dialect.
     lists: [List<'a>; 3],
@@ -52,8 +55,8 @@ pub(in crate::import::gltf) struct Shapes<'a> {
     subtree_sources: FxHashMap<(usize, bool), Fallible<Source>>,
     /// Subtrees may hold one another, so their sizes are limited together.
     subtree_nodes: usize,
-    pub(in crate::import::gltf) implicit: Vec<Implicit>,
-    pub(in crate::import::gltf) subtrees: Vec<Vec<(Posed, Placement)>>,
+    pub(crate) implicit: Vec<Implicit>,
+    pub(crate) subtrees: Vec<Vec<(Posed, Affine)>>,
 }
 
 impl<'a> Shapes<'a> {
@@ -130,7 +133,7 @@ impl<'a> Shapes<'a> {
             return known.clone();
         }
         let source = self.gather(root, with_own_transform, findings).map(|meshes| match &meshes[..] {
-            [(mesh, placement)] if *placement == Placement::default() => Source::Mesh(mesh.clone()),
+            [(mesh, placement)] if *placement == Affine::default() => Source::Mesh(mesh.clone()),
             _ => {
                 self.subtrees.push(meshes);
                 Source::Subtree(self.subtrees.len() - 1)
@@ -144,10 +147,10 @@ impl<'a> Shapes<'a> {
         root: usize,
         with_own_transform: bool,
         findings: &mut Vec<Diagnostic>,
-    ) -> Fallible<Vec<(Posed, Placement)>> {
+    ) -> Fallible<Vec<(Posed, Affine)>> {
         let Context { document, buffers, .. } = self.context;
         let (mut meshes, mut visited) = (Vec::new(), FxHashSet::default());
-        let mut pending = vec![(root, Placement::default())];
+        let mut pending = vec![(root, Affine::default())];
         while let Some((index, above)) = pending.pop() {
             let node = document.node(index)?;
             if !visited.insert(index) {
@@ -160,15 +163,15 @@ impl<'a> Shapes<'a> {
             }
             // The collider's own instances place it as a whole.
             let is_collider = index == root && !with_own_transform;
-            let placement = if is_collider { above } else { above.nest(&Placement::of(node)?) };
+            let placement = if is_collider { above } else { above.nest(&Affine::of(node)?) };
             if placement.is_flat() {
                 continue;
             }
             if node.skin.is_some() && node.mesh.is_some() {
-                findings.push(crate::import::gltf::plan::skinned());
+                findings.push(crate::import::gltf::marks::plan::skinned());
             } else if let Some(mesh) = Posed::of(node) {
                 let instances = if is_collider { None } else { instancing::read(buffers, node)? };
-                let instances = instances.unwrap_or_else(|| vec![Placement::default()]);
+                let instances = instances.unwrap_or_else(|| vec![Affine::default()]);
                 meshes.extend(instances.iter().map(|instance| (mesh.clone(), placement.nest(instance))));
             }
             pending.extend(node.children.iter().rev().map(|child| (child.0, placement.clone())));

@@ -10,31 +10,31 @@ use serde::de::Deserializer;
 use serde_json::value::RawValue;
 
 use crate::import::Fallible;
-pub(super) use crate::import::whole::Whole;
+pub(crate) use crate::import::whole::Whole;
 use crate::{Code, Diagnostic};
 
-pub(super) const EXPORT_AGAIN: &str = "Export the file again. If that does not help, run it through a glTF validator.";
+pub(crate) const EXPORT_AGAIN: &str = "Export the file again. If that does not help, run it through a glTF validator.";
 
 /// An object whose values are parsed on demand.
-pub(super) type Object<'a> = BTreeMap<String, &'a RawValue>;
+pub(crate) type Object<'a> = BTreeMap<String, &'a RawValue>;
 
 /// A list whose items are parsed on demand.
 #[derive(Default, Deserialize)]
-pub(super) struct List<'a>(#[serde(borrow)] Option<Vec<&'a RawValue>>);
+pub(crate) struct List<'a>(#[serde(borrow)] Option<Vec<&'a RawValue>>);
 
 impl<'a> List<'a> {
-    pub(super) fn items(&self) -> &[&'a RawValue] {
+    pub(crate) fn items(&self) -> &[&'a RawValue] {
         self.0.as_deref().unwrap_or_default()
     }
 
     /// Parses an item. Faults have this `code`, and call the item `what`.
-    pub(super) fn get<T: Deserialize<'a>>(&self, index: usize, what: &str, code: Code) -> Fallible<T> {
+    pub(crate) fn get<T: Deserialize<'a>>(&self, index: usize, what: &str, code: Code) -> Fallible<T> {
         let item = self.items().get(index).ok_or_else(|| missing(what, index, self.items().len(), code))?;
         parse(item, format_args!("{what} {index}"), code)
     }
 }
 
-pub(super) fn parse<'a, T: Deserialize<'a>>(
+pub(crate) fn parse<'a, T: Deserialize<'a>>(
     raw: &'a RawValue,
     what: impl std::fmt::Display,
     code: Code,
@@ -44,16 +44,16 @@ pub(super) fn parse<'a, T: Deserialize<'a>>(
     })
 }
 
-pub(super) fn missing(what: &str, index: usize, count: usize, code: Code) -> Diagnostic {
+pub(crate) fn missing(what: &str, index: usize, count: usize, code: Code) -> Diagnostic {
     Diagnostic::error(code, format!("{what} {index} does not exist; the file has {count}"), EXPORT_AGAIN)
 }
 
 /// The fault of geometry that breaks the specification.
-pub(super) fn invalid_mesh(message: impl Into<String>) -> Box<Diagnostic> {
+pub(crate) fn invalid_mesh(message: impl Into<String>) -> Box<Diagnostic> {
     Diagnostic::error(Code::InvalidMesh, message, EXPORT_AGAIN).into()
 }
 
-pub(super) fn without_position(error: &serde_json::Error) -> String {
+pub(crate) fn without_position(error: &serde_json::Error) -> String {
     let text = error.to_string();
     text.rsplit_once(" at line ").map_or(text.as_str(), |(reason, _)| reason).to_owned()
 }
@@ -65,139 +65,139 @@ fn nullable<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(deserializ
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"), expecting = "a glTF object")]
-pub(super) struct Root<'a> {
-    pub(super) asset: Option<Asset>,
+pub(crate) struct Root<'a> {
+    pub(crate) asset: Option<Asset>,
     #[serde(deserialize_with = "nullable")]
-    pub(super) extensions_required: Vec<String>,
+    pub(crate) extensions_required: Vec<String>,
     #[serde(deserialize_with = "nullable")]
-    pub(super) extensions: Object<'a>,
-    pub(super) scene: Option<Whole>,
-    pub(super) scenes: List<'a>,
-    pub(super) nodes: List<'a>,
-    pub(super) meshes: List<'a>,
-    pub(super) accessors: List<'a>,
-    pub(super) buffer_views: List<'a>,
-    pub(super) buffers: List<'a>,
-    pub(super) materials: Option<&'a RawValue>,
+    pub(crate) extensions: Object<'a>,
+    pub(crate) scene: Option<Whole>,
+    pub(crate) scenes: List<'a>,
+    pub(crate) nodes: List<'a>,
+    pub(crate) meshes: List<'a>,
+    pub(crate) accessors: List<'a>,
+    pub(crate) buffer_views: List<'a>,
+    pub(crate) buffers: List<'a>,
+    pub(crate) materials: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Asset {
-    pub(super) version: String,
-    pub(super) min_version: Option<String>,
+pub(crate) struct Asset {
+    pub(crate) version: String,
+    pub(crate) min_version: Option<String>,
 }
 
 #[derive(Deserialize)]
-pub(super) struct Named {
-    pub(super) name: Option<String>,
+pub(crate) struct Named {
+    pub(crate) name: Option<String>,
 }
 
 #[derive(Deserialize)]
-pub(super) struct Scene {
+pub(crate) struct Scene {
     #[serde(default, deserialize_with = "nullable")]
-    pub(super) nodes: Vec<Whole>,
+    pub(crate) nodes: Vec<Whole>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"), expecting = "an object")]
-pub(super) struct Node<'a> {
+pub(crate) struct Node<'a> {
     #[serde(deserialize_with = "nullable")]
-    pub(super) name: String,
+    pub(crate) name: String,
     #[serde(deserialize_with = "nullable")]
-    pub(super) children: Vec<Whole>,
-    pub(super) mesh: Option<Whole>,
-    pub(super) skin: Option<Whole>,
-    pub(super) weights: Option<Vec<f32>>,
-    pub(super) matrix: Option<Box<[f64; 16]>>,
-    pub(super) translation: Option<[f64; 3]>,
-    pub(super) rotation: Option<[f64; 4]>,
-    pub(super) scale: Option<[f64; 3]>,
-    pub(super) extras: Option<&'a RawValue>,
+    pub(crate) children: Vec<Whole>,
+    pub(crate) mesh: Option<Whole>,
+    pub(crate) skin: Option<Whole>,
+    pub(crate) weights: Option<Vec<f32>>,
+    pub(crate) matrix: Option<Box<[f64; 16]>>,
+    pub(crate) translation: Option<[f64; 3]>,
+    pub(crate) rotation: Option<[f64; 4]>,
+    pub(crate) scale: Option<[f64; 3]>,
+    pub(crate) extras: Option<&'a RawValue>,
     #[serde(deserialize_with = "nullable")]
-    pub(super) extensions: Object<'a>,
+    pub(crate) extensions: Object<'a>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"), expecting = "an object")]
-pub(super) struct Mesh<'a> {
+pub(crate) struct Mesh<'a> {
     #[serde(deserialize_with = "nullable")]
-    pub(super) name: String,
+    pub(crate) name: String,
     #[serde(deserialize_with = "nullable")]
-    pub(super) primitives: Vec<Primitive<'a>>,
+    pub(crate) primitives: Vec<Primitive<'a>>,
     #[serde(deserialize_with = "nullable")]
-    pub(super) weights: Vec<f32>,
-    pub(super) extras: Option<&'a RawValue>,
+    pub(crate) weights: Vec<f32>,
+    pub(crate) extras: Option<&'a RawValue>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"), expecting = "an object")]
-pub(super) struct Primitive<'a> {
-    pub(super) attributes: Attributes,
-    pub(super) indices: Option<Whole>,
-    pub(super) mode: Option<Whole>,
-    pub(super) material: Option<&'a RawValue>,
+pub(crate) struct Primitive<'a> {
+    pub(crate) attributes: Attributes,
+    pub(crate) indices: Option<Whole>,
+    pub(crate) mode: Option<Whole>,
+    pub(crate) material: Option<&'a RawValue>,
     #[serde(deserialize_with = "nullable")]
-    pub(super) targets: Vec<Attributes>,
+    pub(crate) targets: Vec<Attributes>,
     #[serde(deserialize_with = "nullable")]
-    pub(super) extensions: Object<'a>,
+    pub(crate) extensions: Object<'a>,
 }
 
 #[derive(Default, Deserialize)]
-pub(super) struct Attributes {
+pub(crate) struct Attributes {
     #[serde(rename = "POSITION")]
-    pub(super) position: Option<Whole>,
+    pub(crate) position: Option<Whole>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Accessor {
-    pub(super) buffer_view: Option<Whole>,
+pub(crate) struct Accessor {
+    pub(crate) buffer_view: Option<Whole>,
     #[serde(default)]
-    pub(super) byte_offset: Whole,
-    pub(super) component_type: Whole,
+    pub(crate) byte_offset: Whole,
+    pub(crate) component_type: Whole,
     #[serde(default)]
-    pub(super) normalized: bool,
-    pub(super) count: Whole,
+    pub(crate) normalized: bool,
+    pub(crate) count: Whole,
     #[serde(rename = "type")]
-    pub(super) dimensions: String,
-    pub(super) sparse: Option<Sparse>,
+    pub(crate) dimensions: String,
+    pub(crate) sparse: Option<Sparse>,
 }
 
 #[derive(Deserialize)]
-pub(super) struct Sparse {
-    pub(super) count: Whole,
-    pub(super) indices: SparseData,
-    pub(super) values: SparseData,
+pub(crate) struct Sparse {
+    pub(crate) count: Whole,
+    pub(crate) indices: SparseData,
+    pub(crate) values: SparseData,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct SparseData {
-    pub(super) buffer_view: Whole,
+pub(crate) struct SparseData {
+    pub(crate) buffer_view: Whole,
     #[serde(default)]
-    pub(super) byte_offset: Whole,
+    pub(crate) byte_offset: Whole,
     #[serde(default)]
-    pub(super) component_type: Whole,
+    pub(crate) component_type: Whole,
 }
 
 /// A buffer view, or the compressed bytes that stand in for one.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct View<'a> {
-    pub(super) buffer: Whole,
+pub(crate) struct View<'a> {
+    pub(crate) buffer: Whole,
     #[serde(default)]
-    pub(super) byte_offset: Whole,
-    pub(super) byte_length: Whole,
+    pub(crate) byte_offset: Whole,
+    pub(crate) byte_length: Whole,
     #[serde(default, deserialize_with = "nullable")]
-    pub(super) byte_stride: Whole,
+    pub(crate) byte_stride: Whole,
     #[serde(default, borrow, deserialize_with = "nullable")]
-    pub(super) extensions: Object<'a>,
+    pub(crate) extensions: Object<'a>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Buffer {
-    pub(super) uri: Option<String>,
-    pub(super) byte_length: Whole,
+pub(crate) struct Buffer {
+    pub(crate) uri: Option<String>,
+    pub(crate) byte_length: Whole,
 }

@@ -4,12 +4,12 @@ use hullpack_schema::limits::MAX_TRIANGLES;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Context;
-use super::mesh::{self, DecodedMesh, MeshBuilder, Posed};
-use super::physics::{Shapes, Source};
-use super::placement::Placement;
-use super::plan::Collider;
 use crate::import::Fallible;
+use crate::import::gltf::file::affine::Affine;
+use crate::import::gltf::file::mesh::{self, DecodedMesh, MeshBuilder, Posed};
+use crate::import::gltf::marks::Context;
+use crate::import::gltf::marks::physics::{Shapes, Source};
+use crate::import::gltf::marks::plan::Collider;
 use crate::{Code, Diagnostic};
 
 /// Meshes may share their accessors, so a small file could ask for any number of triangles.
@@ -110,7 +110,7 @@ impl Budget {
 
 /// Joins the meshes of a subtree. `None` if one of them is broken, which has been reported.
 fn merge(
-    members: &[(Posed, Placement)],
+    members: &[(Posed, Affine)],
     decoded: &FxHashMap<Source, DecodedMesh>,
     budget: &mut Budget,
 ) -> Option<Fallible<DecodedMesh>> {

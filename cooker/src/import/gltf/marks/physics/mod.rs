@@ -9,25 +9,17 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-pub(super) use self::motion::BodyMotion;
+pub(crate) use self::motion::BodyMotion;
 use self::records::{Body, Reference};
-pub(super) use self::shapes::{Shapes, Source};
+pub(crate) use self::shapes::{Shapes, Source};
 use self::surfaces::Surfaces;
 use super::Context;
-use super::json::{self, List, Object};
-use super::mesh::Posed;
 use crate::import::Fallible;
+use crate::import::gltf::file::extensions::{KHR_BODY, OMI_BODY, OMI_COLLIDER, OMI_JOINT, OMI_SHAPE, has_physics};
+use crate::import::gltf::file::json::{self, List, Object};
+use crate::import::gltf::file::mesh::Posed;
 use crate::import::settings::Kind;
 use crate::{Code, Description, Diagnostic};
-
-const KHR_BODY: &str = "KHR_physics_rigid_bodies";
-const KHR_SHAPES: &str = "KHR_implicit_shapes";
-const OMI_BODY: &str = "OMI_physics_body";
-const OMI_SHAPE: &str = "OMI_physics_shape";
-const OMI_COLLIDER: &str = "OMI_collider";
-const OMI_JOINT: &str = "OMI_physics_joint";
-
-pub(super) const EXTENSIONS: [&str; 6] = [KHR_BODY, KHR_SHAPES, OMI_BODY, OMI_SHAPE, OMI_COLLIDER, OMI_JOINT];
 
 /// Extensions of the file as a whole that we know and do not read.
 const NOT_COOKED: [(&str, &str); 6] = [
@@ -42,11 +34,6 @@ const SUPERSEDED: &str =
     "It is a superseded draft. Export again with KHR_physics_rigid_bodies and KHR_implicit_shapes.";
 const IN_THE_GAME: &str = "Packs hold collision alone. Set this up in the game, which can find the body by its name.";
 
-/// Whether a node has one of the extensions that say what collides.
-pub(super) fn is_on(node: &json::Node) -> bool {
-    [KHR_BODY, OMI_BODY, OMI_SHAPE, OMI_COLLIDER].iter().any(|&name| node.extensions.contains_key(name))
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Dialect {
     Khr,
@@ -56,33 +43,33 @@ enum Dialect {
 
 /// A collider or a trigger.
 #[derive(Clone, Debug)]
-pub(super) struct Volume {
-    pub(super) source: Source,
+pub(crate) struct Volume {
+    pub(crate) source: Source,
     /// What a source of triangles becomes.
-    pub(super) kind: Kind,
-    pub(super) material: Option<Arc<str>>,
-    pub(super) layer: Option<Arc<str>>,
+    pub(crate) kind: Kind,
+    pub(crate) material: Option<Arc<str>>,
+    pub(crate) layer: Option<Arc<str>>,
 }
 
 /// What the extensions say about one node.
 #[derive(Debug, Default)]
-pub(super) struct NodePhysics {
-    pub(super) motion: Option<BodyMotion>,
-    pub(super) collider: Option<Volume>,
-    pub(super) trigger: Option<Volume>,
+pub(crate) struct NodePhysics {
+    pub(crate) motion: Option<BodyMotion>,
+    pub(crate) collider: Option<Volume>,
+    pub(crate) trigger: Option<Volume>,
     /// The file's indices of the descendants whose triggers make one body with this node.
-    pub(super) trigger_nodes: Vec<usize>,
+    pub(crate) trigger_nodes: Vec<usize>,
 }
 
 /// Reads the extensions node by node. Shapes, materials and filters are read when a node first uses them.
-pub(super) struct Physics<'a> {
+pub(crate) struct Physics<'a> {
     context: &'a Context<'a>,
-    pub(super) shapes: Shapes<'a>,
+    pub(crate) shapes: Shapes<'a>,
     surfaces: Surfaces<'a>,
 }
 
 impl<'a> Physics<'a> {
-    pub(super) fn new(context: &'a Context<'a>, diagnostics: &mut Vec<Diagnostic>) -> Self {
+    pub(crate) fn new(context: &'a Context<'a>, diagnostics: &mut Vec<Diagnostic>) -> Self {
         let document = context.document;
         let is_used = |name: &str| {
             document.root.extensions.contains_key(name)
@@ -99,13 +86,13 @@ impl<'a> Physics<'a> {
     }
 
     /// Reads a node of the scene. What is broken is reported and left out.
-    pub(super) fn read(&mut self, at: usize, diagnostics: &mut Vec<Diagnostic>) -> Option<Box<NodePhysics>> {
+    pub(crate) fn read(&mut self, at: usize, diagnostics: &mut Vec<Diagnostic>) -> Option<Box<NodePhysics>> {
         let node = self.context.scene.nodes[at].json;
         let mut findings = Vec::new();
         if node.extensions.contains_key(OMI_JOINT) {
             findings.push(joint(OMI_JOINT));
         }
-        let physics = is_on(node).then(|| {
+        let physics = has_physics(node).then(|| {
             let mut physics = Box::default();
             if let Err(fault) = self.read_into(&mut physics, at, &mut findings) {
                 findings.push(*fault);
@@ -187,7 +174,7 @@ impl<'a> Physics<'a> {
     }
 
     /// Defines the materials and layers that were used.
-    pub(super) fn define_surfaces(&self, description: &mut Description) {
+    pub(crate) fn define_surfaces(&self, description: &mut Description) {
         self.surfaces.define(description);
     }
 }

@@ -17,52 +17,52 @@ use crate::{Code, Diagnostic, TriangleMesh};
 
 /// A mesh in one pose.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Posed {
-    pub(super) mesh: usize,
+pub(crate) struct Posed {
+    pub(crate) mesh: usize,
     /// The bits of the morph weights, where a node overrides those of the mesh.
     weights: Option<Vec<u32>>,
 }
 
 impl Posed {
-    pub(super) fn at_rest(mesh: usize) -> Self {
+    pub(crate) fn at_rest(mesh: usize) -> Self {
         Self { mesh, weights: None }
     }
 
-    pub(super) fn of(node: &json::Node) -> Option<Self> {
+    pub(crate) fn of(node: &json::Node) -> Option<Self> {
         let weights = node.weights.as_ref().map(|weights| weights.iter().map(|weight| weight.to_bits()).collect());
         Some(Self { mesh: node.mesh?.0, weights })
     }
 }
 
 #[derive(Debug, Default)]
-pub(super) struct DecodedMesh {
+pub(crate) struct DecodedMesh {
     /// Every vertex in it belongs to a triangle.
-    pub(super) triangles: Arc<TriangleMesh>,
+    pub(crate) triangles: Arc<TriangleMesh>,
     /// The render material in each slot.
-    pub(super) materials: Vec<Option<String>>,
+    pub(crate) materials: Vec<Option<String>>,
     /// The vertices of points and lines, if they were asked for.
-    pub(super) loose_points: Vec<Vec3>,
+    pub(crate) loose_points: Vec<Vec3>,
     /// Whether it has points, lines or primitives without positions.
-    pub(super) has_leftovers: bool,
+    pub(crate) has_leftovers: bool,
 }
 
 /// Joins triangles, and gives each material a slot.
 #[derive(Default)]
-pub(super) struct MeshBuilder<'a> {
+pub(crate) struct MeshBuilder<'a> {
     mesh: TriangleMesh,
     slots: FxHashMap<Option<&'a str>, u32>,
-    pub(super) decoded: DecodedMesh,
+    pub(crate) decoded: DecodedMesh,
 }
 
 impl<'a> MeshBuilder<'a> {
     /// Adds vertices, and returns the index of the first.
-    pub(super) fn add_vertices(&mut self, vertices: impl IntoIterator<Item = Vec3>) -> u32 {
+    pub(crate) fn add_vertices(&mut self, vertices: impl IntoIterator<Item = Vec3>) -> u32 {
         let first = self.mesh.vertices.len() as u32;
         self.mesh.vertices.extend(vertices);
         first
     }
 
-    pub(super) fn add_triangles(&mut self, triangles: impl Iterator<Item = [u32; 3]>, material: Option<&'a str>) {
+    pub(crate) fn add_triangles(&mut self, triangles: impl Iterator<Item = [u32; 3]>, material: Option<&'a str>) {
         let before = self.mesh.triangles.len();
         self.mesh.triangles.extend(triangles);
         let slot = *self.slots.entry(material).or_insert_with(|| {
@@ -75,7 +75,7 @@ impl<'a> MeshBuilder<'a> {
         }
     }
 
-    pub(super) fn finish(self) -> Fallible<DecodedMesh> {
+    pub(crate) fn finish(self) -> Fallible<DecodedMesh> {
         if !self.mesh.vertices.iter().chain(&self.decoded.loose_points).all(|vertex| vertex.is_finite()) {
             let help = "Delete or move that vertex, and export again.";
             return Err(Diagnostic::error(Code::NotFinite, "a vertex is NaN or infinite", help).into());
@@ -85,7 +85,7 @@ impl<'a> MeshBuilder<'a> {
 }
 
 /// How many triangles a mesh says that it has, found without reading any. Loose points count as one each.
-pub(super) fn declared_size(buffers: &Buffers, mesh: &json::Mesh, with_loose_points: bool) -> usize {
+pub(crate) fn declared_size(buffers: &Buffers, mesh: &json::Mesh, with_loose_points: bool) -> usize {
     let size = |primitive: &json::Primitive| {
         let counted = primitive.indices.unwrap_or(primitive.attributes.position?);
         let count = accessor::describe(buffers, counted).ok()?.count.0;
@@ -98,7 +98,7 @@ pub(super) fn declared_size(buffers: &Buffers, mesh: &json::Mesh, with_loose_poi
     mesh.primitives.iter().filter_map(size).fold(0, usize::saturating_add)
 }
 
-pub(super) fn check_size(triangles: usize) -> Fallible<()> {
+pub(crate) fn check_size(triangles: usize) -> Fallible<()> {
     if triangles > MAX_TRIANGLES {
         let message = format!("the mesh has {triangles} triangles, and the limit is {MAX_TRIANGLES}");
         return Err(Diagnostic::error(Code::OverLimit, message, "Split the mesh, or simplify it.").into());
@@ -107,7 +107,7 @@ pub(super) fn check_size(triangles: usize) -> Fallible<()> {
 }
 
 /// Decodes a mesh whose [`declared_size`] has been checked.
-pub(super) fn decode(
+pub(crate) fn decode(
     document: &Document,
     buffers: &Buffers,
     posed: &Posed,

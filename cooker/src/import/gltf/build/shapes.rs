@@ -7,14 +7,14 @@ use hullpack_schema::Transform;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::Context;
-use super::mesh::DecodedMesh;
-use super::physics::{Shapes, Source};
-use super::plan::Collider;
-use super::unique::UniqueNames;
 use crate::import::Fallible;
 use crate::import::fit::{self, Fitted};
+use crate::import::gltf::file::mesh::DecodedMesh;
+use crate::import::gltf::marks::Context;
+use crate::import::gltf::marks::physics::{Shapes, Source};
+use crate::import::gltf::marks::plan::Collider;
 use crate::import::settings::Kind;
+use crate::import::unique::UniqueNames;
 use crate::{Child, Code, Description, Diagnostic, Fallback, Geometry, ShapeDescription, ShapeId};
 
 /// All that makes two colliders' shapes differ.

@@ -3,31 +3,30 @@
 use hullpack_schema::Motion;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Context;
 use super::godot::Suffix;
-use super::marks::Marks;
-use super::mesh::Posed;
 use super::physics::{BodyMotion, NodePhysics, Physics, Source, Volume};
 use super::unreal::{self, Piece};
+use super::{Context, Marks};
 use crate::import::Unmarked;
+use crate::import::gltf::file::mesh::Posed;
 use crate::import::settings::{Kind, Settings};
 use crate::{Code, Diagnostic};
 
 /// One shape on one node.
 #[derive(Debug)]
-pub(super) struct Collider {
-    pub(super) node: usize,
+pub(crate) struct Collider {
+    pub(crate) node: usize,
     /// The node whose body it belongs to.
-    pub(super) owner: usize,
-    pub(super) source: Source,
-    pub(super) kind: Kind,
+    pub(crate) owner: usize,
+    pub(crate) source: Source,
+    pub(crate) kind: Kind,
     /// With the defaults filled in, except for the material: render materials come before that default.
-    pub(super) settings: Settings,
+    pub(crate) settings: Settings,
     /// Whether the author asked for it, so that losing it deserves a warning.
-    pub(super) is_marked: bool,
+    pub(crate) is_marked: bool,
 }
 
-pub(super) fn colliders(
+pub(crate) fn colliders(
     context: &Context,
     marks: &[Marks],
     reads_names: bool,
@@ -246,7 +245,7 @@ impl Plan<'_> {
     }
 }
 
-pub(super) fn skinned() -> Diagnostic {
+pub(crate) fn skinned() -> Diagnostic {
     let help = "Give it simple shapes that are parented to its bones, or apply the armature.";
     Diagnostic::note(Code::SkinnedMesh, "a skinned mesh was left out", help)
 }

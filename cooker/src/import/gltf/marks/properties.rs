@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::json::Object;
+use crate::import::gltf::file::json::Object;
 use crate::import::nearest;
 use crate::import::settings::{Scalar, Settings, fold};
 use crate::{Code, Diagnostic};

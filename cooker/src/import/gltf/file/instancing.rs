@@ -4,13 +4,13 @@ use glam::{DQuat, DVec3, Quat, Vec3};
 use serde::Deserialize;
 
 use super::accessor::{self, Accessor};
+use super::affine::Affine;
 use super::buffers::Buffers;
 use super::json::{self, Whole, invalid_mesh};
-use super::placement::Placement;
 use crate::Code;
 use crate::import::Fallible;
 
-pub(super) const EXTENSION: &str = "EXT_mesh_gpu_instancing";
+pub(crate) const EXTENSION: &str = "EXT_mesh_gpu_instancing";
 
 #[derive(Deserialize)]
 struct Instancing {
@@ -38,19 +38,19 @@ impl Instancing {
 }
 
 /// How many times a node says that it is placed. Faults are left to [`read`], since they matter only if it collides.
-pub(super) fn count(buffers: &Buffers, node: &json::Node) -> usize {
+pub(crate) fn count(buffers: &Buffers, node: &json::Node) -> usize {
     Instancing::of(node).ok().flatten().and_then(|instancing| instancing.count(buffers).ok()).unwrap_or(1)
 }
 
 /// The instances in their node's frame, if it has any. Their [`count`] must have been checked.
-pub(super) fn read(buffers: &Buffers, node: &json::Node) -> Fallible<Option<Vec<Placement>>> {
+pub(crate) fn read(buffers: &Buffers, node: &json::Node) -> Fallible<Option<Vec<Affine>>> {
     let Some(instancing) = Instancing::of(node)? else { return Ok(None) };
     let translations = instancing.open::<3>(buffers, "TRANSLATION")?;
     let rotations = instancing.open::<4>(buffers, "ROTATION")?;
     let scales = instancing.open::<3>(buffers, "SCALE")?;
     let instance = |index| {
         let vector = |all: &Accessor<3>| Vec3::from(all.get(index)).as_dvec3();
-        Placement::from_parts(
+        Affine::from_parts(
             translations.as_ref().map_or(DVec3::ZERO, vector),
             rotations.as_ref().map_or(DQuat::IDENTITY, |all| Quat::from_array(all.get(index)).as_dquat()),
             scales.as_ref().map_or(DVec3::ONE, vector),

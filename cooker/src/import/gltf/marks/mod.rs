@@ -1,13 +1,21 @@
 //! What rules, custom properties and Godot suffixes say about each node, with inheritance applied.
 
+mod context;
+mod godot;
+pub(super) mod physics;
+pub(super) mod plan;
+mod properties;
+mod unreal;
+
 use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::godot::Suffix;
-use super::properties::Properties;
-use super::{Context, physics};
+pub(super) use self::context::Context;
+use self::godot::Suffix;
+use self::properties::Properties;
+use super::file::extensions::has_physics;
 use crate::import::settings::Settings;
 use crate::{Code, Diagnostic};
 
@@ -17,7 +25,7 @@ pub(super) struct Marks {
     rules: Rc<Settings>,
     properties: Rc<Settings>,
     pub(super) id: Option<Arc<str>>,
-    pub(super) suffix: Option<Suffix>,
+    suffix: Option<Suffix>,
 }
 
 impl Marks {
@@ -33,7 +41,7 @@ impl Marks {
 
 /// Whether names count as marks: they do not in a file that has a better way to say what collides.
 pub(super) fn reads_names(context: &Context) -> bool {
-    !context.ignore_marks && !context.document.nodes.iter().flatten().any(physics::is_on)
+    !context.ignore_marks && !context.document.nodes.iter().flatten().any(has_physics)
 }
 
 /// The marks of each node of the scene.

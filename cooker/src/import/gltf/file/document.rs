@@ -6,19 +6,15 @@ use ::gltf::Glb;
 use hullpack_schema::limits::MAX_INSTANCES;
 use rayon::prelude::*;
 
+use super::extensions::is_supported;
 use super::json::{self, EXPORT_AGAIN, List, Whole};
-use super::{draco, instancing, meshopt, physics};
 use crate::import::Fallible;
 use crate::{Code, Diagnostic};
-
-/// Extensions that begin like this only change how things look.
-const RENDER_ONLY: [&str; 6] =
-    ["KHR_materials_", "KHR_texture_", "KHR_lights_", "EXT_texture_", "EXT_lights_", "MSFT_texture_"];
 
 type Chunk<'a> = Cow<'a, [u8]>;
 
 /// Splits a file into its JSON and its binary chunk. The content says which form it has, whatever its name.
-pub(super) fn split(bytes: &[u8]) -> Fallible<(Chunk<'_>, Option<Chunk<'_>>)> {
+pub(crate) fn split(bytes: &[u8]) -> Fallible<(Chunk<'_>, Option<Chunk<'_>>)> {
     let invalid = |message: String| Diagnostic::error(Code::InvalidGltf, message, EXPORT_AGAIN);
     if bytes.is_empty() {
         return Err(invalid("the file is empty".into()).into());
@@ -36,15 +32,15 @@ pub(super) fn split(bytes: &[u8]) -> Fallible<(Chunk<'_>, Option<Chunk<'_>>)> {
 }
 
 /// The JSON of a file, with its nodes and meshes parsed.
-pub(super) struct Document<'a> {
-    pub(super) root: json::Root<'a>,
-    pub(super) nodes: Vec<Fallible<json::Node<'a>>>,
+pub(crate) struct Document<'a> {
+    pub(crate) root: json::Root<'a>,
+    pub(crate) nodes: Vec<Fallible<json::Node<'a>>>,
     meshes: Vec<Fallible<json::Mesh<'a>>>,
     material_names: Vec<Option<String>>,
 }
 
 impl<'a> Document<'a> {
-    pub(super) fn parse(text: &'a str) -> Result<Self, Vec<Diagnostic>> {
+    pub(crate) fn parse(text: &'a str) -> Result<Self, Vec<Diagnostic>> {
         // Some writers pad the JSON chunk with zeros instead of spaces.
         let root: json::Root =
             serde_json::from_str(text.trim_end_matches('\0')).map_err(|error| vec![syntax(text, &error)])?;
@@ -62,27 +58,27 @@ impl<'a> Document<'a> {
         })
     }
 
-    pub(super) fn node(&self, index: usize) -> Fallible<&json::Node<'a>> {
+    pub(crate) fn node(&self, index: usize) -> Fallible<&json::Node<'a>> {
         look_up(&self.nodes, index, "node", Code::InvalidHierarchy)
     }
 
-    pub(super) fn mesh(&self, index: usize) -> Fallible<&json::Mesh<'a>> {
+    pub(crate) fn mesh(&self, index: usize) -> Fallible<&json::Mesh<'a>> {
         look_up(&self.meshes, index, "mesh", Code::InvalidMesh)
     }
 
     /// The mesh of a node, if it has one that can be read.
-    pub(super) fn mesh_of(&self, node: &json::Node) -> Option<&json::Mesh<'a>> {
+    pub(crate) fn mesh_of(&self, node: &json::Node) -> Option<&json::Mesh<'a>> {
         self.meshes.get(node.mesh?.0)?.as_ref().ok()
     }
 
     /// The name of a primitive's render material. A broken material is as good as none.
-    pub(super) fn material_of(&self, primitive: &json::Primitive) -> Option<&str> {
+    pub(crate) fn material_of(&self, primitive: &json::Primitive) -> Option<&str> {
         let Whole::<usize>(index) = serde_json::from_str(primitive.material?.get()).ok()?;
         self.material_names.get(index)?.as_deref()
     }
 
     /// The name of the first render material of a node's mesh.
-    pub(super) fn material_of_node(&self, node: &json::Node) -> Option<&str> {
+    pub(crate) fn material_of_node(&self, node: &json::Node) -> Option<&str> {
         self.material_of(self.mesh_of(node)?.primitives.first()?)
     }
 }
@@ -144,11 +140,4 @@ fn refusals(root: &json::Root) -> impl Iterator<Item = Diagnostic> {
         Diagnostic::error(Code::OverLimit, message, "Split the level into several files.")
     });
     version.into_iter().chain(extensions).chain(too_many)
-}
-
-fn is_supported(extension: &str) -> bool {
-    RENDER_ONLY.iter().any(|prefix| extension.starts_with(prefix))
-        || ["KHR_mesh_quantization", draco::EXTENSION, instancing::EXTENSION].contains(&extension)
-        || meshopt::EXTENSIONS.contains(&extension)
-        || physics::EXTENSIONS.contains(&extension)
 }

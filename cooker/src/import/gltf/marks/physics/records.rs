@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
 
-use crate::import::gltf::json::Whole;
+use crate::import::gltf::file::json::Whole;
 
 /// An index, which OMI writes as -1 when there is none.
 #[derive(Clone, Copy, Debug, Default)]

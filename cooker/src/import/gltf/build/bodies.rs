@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use hullpack_schema::limits::MAX_INSTANCES;
 use hullpack_schema::{Layer, Motion, Transform};
 
-use super::marks::Marks;
-use super::physics::{Shapes, Source};
-use super::placement::Placement;
-use super::plan::Collider;
-use super::scene::{MAX_PATH_BYTES, paths_too_long};
-use super::unique::UniqueNames;
-use super::{Context, instancing};
+use crate::import::gltf::file::affine::Affine;
+use crate::import::gltf::file::instancing;
+use crate::import::gltf::marks::physics::{Shapes, Source};
+use crate::import::gltf::marks::plan::Collider;
+use crate::import::gltf::marks::{Context, Marks};
+use crate::import::gltf::scene::{MAX_PATH_BYTES, paths_too_long};
 use crate::import::settings::Kind;
+use crate::import::unique::UniqueNames;
 use crate::{BodyDescription, Child, Code, Description, Diagnostic, ShapeDescription, ShapeId};
 
 /// A round shape would become a hull for any shear at all, so it ignores as much as its scale may be uneven by.
@@ -127,7 +127,7 @@ impl BodyBuilder<'_> {
         self.add_body(first, self.name(first.owner, 0) + label, shape, &frame.into());
     }
 
-    fn add_body(&mut self, collider: &Collider, name: String, shape: ShapeId, placement: &Placement) {
+    fn add_body(&mut self, collider: &Collider, name: String, shape: ShapeId, placement: &Affine) {
         let (settings, key) = (&collider.settings, BodyKey::of(collider));
         self.description.add_body(BodyDescription {
             motion: key.motion,
@@ -149,7 +149,7 @@ impl BodyBuilder<'_> {
     }
 
     /// The number and the place of each instance of a collider whose node stands at `base`.
-    fn instances(&mut self, collider: &Collider, base: &Placement) -> Vec<(usize, Placement)> {
+    fn instances(&mut self, collider: &Collider, base: &Affine) -> Vec<(usize, Affine)> {
         let Context { scene, buffers, .. } = self.context;
         let node = &scene.nodes[collider.node];
         let mut placements = match instancing::read(buffers, node.json) {

@@ -14,8 +14,8 @@ use crate::{Code, Diagnostic};
 
 type Lazy<T> = OnceLock<Fallible<T>>;
 
-pub(super) struct Buffers<'a> {
-    pub(super) root: &'a Root<'a>,
+pub(crate) struct Buffers<'a> {
+    pub(crate) root: &'a Root<'a>,
     folder: Option<&'a Path>,
     binary_chunk: Option<&'a [u8]>,
     /// For each buffer that has a URI, what that refers to.
@@ -26,14 +26,14 @@ pub(super) struct Buffers<'a> {
 }
 
 impl<'a> Buffers<'a> {
-    pub(super) fn new(root: &'a Root<'a>, folder: Option<&'a Path>, binary_chunk: Option<&'a [u8]>) -> Self {
+    pub(crate) fn new(root: &'a Root<'a>, folder: Option<&'a Path>, binary_chunk: Option<&'a [u8]>) -> Self {
         let loaded = root.buffers.items().iter().map(|_| OnceLock::new()).collect();
         let decompressed = root.buffer_views.items().iter().map(|_| OnceLock::new()).collect();
         Self { root, folder, binary_chunk, loaded, decompressed, files: Mutex::default() }
     }
 
     /// The files that were read or looked for.
-    pub(super) fn into_files(self) -> Vec<PathBuf> {
+    pub(crate) fn into_files(self) -> Vec<PathBuf> {
         let mut files = self.files.into_inner().unwrap_or_else(PoisonError::into_inner);
         files.sort();
         files.dedup();
@@ -41,7 +41,7 @@ impl<'a> Buffers<'a> {
     }
 
     /// The bytes of a view, and its stride, which is 0 if its elements are packed.
-    pub(super) fn view(&self, index: usize) -> Fallible<(&[u8], usize)> {
+    pub(crate) fn view(&self, index: usize) -> Fallible<(&[u8], usize)> {
         let view: json::View = self.root.buffer_views.get(index, "buffer view", Code::InvalidMesh)?;
         let bytes = match meshopt::EXTENSIONS.iter().find_map(|&name| view.extensions.get(name)) {
             None => self.slice(&view, index)?,

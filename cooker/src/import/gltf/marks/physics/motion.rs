@@ -7,11 +7,11 @@ use crate::import::Fallible;
 use crate::{Code, Diagnostic};
 
 #[derive(Clone, Copy, Debug)]
-pub(in crate::import::gltf) struct BodyMotion {
-    pub(in crate::import::gltf) motion: Motion,
-    pub(in crate::import::gltf) mass: Option<f32>,
+pub(crate) struct BodyMotion {
+    pub(crate) motion: Motion,
+    pub(crate) mass: Option<f32>,
     /// Early OMI files make a trigger by giving the body that type.
-    pub(in crate::import::gltf) is_trigger: bool,
+    pub(crate) is_trigger: bool,
 }
 
 impl BodyMotion {

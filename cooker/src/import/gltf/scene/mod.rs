@@ -5,44 +5,45 @@ use std::fmt::Write;
 use hullpack_schema::limits::{MAX_INSTANCES, MAX_NESTING};
 use rustc_hash::FxHashMap;
 
-use super::buffers::Buffers;
-use super::document::Document;
-use super::json::{self, EXPORT_AGAIN, Whole};
-use super::placement::Placement;
-use super::{instancing, physics};
+use super::file::affine::Affine;
+use super::file::buffers::Buffers;
+use super::file::document::Document;
+use super::file::extensions::has_physics;
+use super::file::instancing;
+use super::file::json::{self, EXPORT_AGAIN, Whole};
 use crate::import::Fallible;
 use crate::{Code, Diagnostic};
 
 /// Each path repeats those above it, so a small file could ask for any amount of names.
-pub(super) const MAX_PATH_BYTES: usize = 1 << 29;
+pub(crate) const MAX_PATH_BYTES: usize = 1 << 29;
 
 /// A node that stands somewhere.
-pub(super) struct SceneNode<'a> {
-    pub(super) json: &'a json::Node<'a>,
+pub(crate) struct SceneNode<'a> {
+    pub(crate) json: &'a json::Node<'a>,
     /// Its index in the file.
-    pub(super) index: usize,
-    pub(super) parent: Option<usize>,
+    pub(crate) index: usize,
+    pub(crate) parent: Option<usize>,
     /// Its own name, else its mesh's, else `node`.
-    pub(super) name: &'a str,
+    pub(crate) name: &'a str,
     /// How many siblings and their instances had this name before it.
     ordinal: usize,
-    pub(super) instances: usize,
+    pub(crate) instances: usize,
     depth: usize,
     /// About the length of its path.
-    pub(super) path_bytes: usize,
-    pub(super) local: Placement,
-    pub(super) world: Placement,
+    pub(crate) path_bytes: usize,
+    pub(crate) local: Affine,
+    pub(crate) world: Affine,
 }
 
 impl SceneNode<'_> {
     /// The last part of the path of one of its instances.
-    pub(super) fn segment(&self, instance: usize) -> String {
+    pub(crate) fn segment(&self, instance: usize) -> String {
         let mut segment = String::new();
         self.write_segment(&mut segment, instance);
         segment
     }
 
-    pub(super) fn write_segment(&self, path: &mut String, instance: usize) {
+    pub(crate) fn write_segment(&self, path: &mut String, instance: usize) {
         for character in self.name.chars() {
             if matches!(character, '/' | '#' | '\\') {
                 path.push('\\');
@@ -57,12 +58,12 @@ impl SceneNode<'_> {
 
 /// Nodes in file order, each followed by its descendants. Those that are broken or have no size are left out.
 #[derive(Default)]
-pub(super) struct Scene<'a> {
-    pub(super) nodes: Vec<SceneNode<'a>>,
+pub(crate) struct Scene<'a> {
+    pub(crate) nodes: Vec<SceneNode<'a>>,
 }
 
 impl<'a> Scene<'a> {
-    pub(super) fn read(document: &'a Document<'a>, buffers: &Buffers, diagnostics: &mut Vec<Diagnostic>) -> Self {
+    pub(crate) fn read(document: &'a Document<'a>, buffers: &Buffers, diagnostics: &mut Vec<Diagnostic>) -> Self {
         let roots = roots(document).map_err(|fault| diagnostics.push(*fault)).unwrap_or_default();
         let mut scene = Self::default();
         let mut visited = vec![false; document.nodes.len()];
@@ -99,8 +100,8 @@ impl<'a> Scene<'a> {
                 instances,
                 depth: above.map_or(0, |above| above.depth) + 1,
                 path_bytes: above.map_or(0, |above| above.path_bytes) + name.len() + 1,
-                local: Placement::default(),
-                world: Placement::default(),
+                local: Affine::default(),
+                world: Affine::default(),
             };
             path_bytes += node.path_bytes;
             if path_bytes > MAX_PATH_BYTES {
@@ -113,7 +114,7 @@ impl<'a> Scene<'a> {
                 Ok(()) => pending.extend(json.children.iter().rev().map(|&Whole(child)| (child, Some(at)))),
                 Err(fault) => {
                     // Nothing hangs on the transform of a lamp or a camera.
-                    if json.mesh.is_some() || !json.children.is_empty() || physics::is_on(json) {
+                    if json.mesh.is_some() || !json.children.is_empty() || has_physics(json) {
                         diagnostics.push(fault.at_node(scene.path(at)));
                     }
                     scene.nodes.pop();
@@ -129,7 +130,7 @@ impl<'a> Scene<'a> {
             let message = format!("nodes are nested deeper than the limit of {MAX_NESTING} levels");
             return Err(Diagnostic::error(Code::OverLimit, message, "Flatten the hierarchy.").into());
         }
-        let local = Placement::of(node.json)?;
+        let local = Affine::of(node.json)?;
         let world = node.parent.map_or(local.clone(), |parent| self.nodes[parent].world.nest(&local));
         if local.is_flat() || world.is_flat() {
             let help = "Give it a scale on every axis if it should collide.";
@@ -145,15 +146,15 @@ impl<'a> Scene<'a> {
     }
 
     /// A node, its parent, and so on up to a root.
-    pub(super) fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
+    pub(crate) fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(node), |&node| self.nodes[node].parent)
     }
 
-    pub(super) fn path(&self, node: usize) -> String {
+    pub(crate) fn path(&self, node: usize) -> String {
         self.instance_path(node, 0)
     }
 
-    pub(super) fn instance_path(&self, node: usize, instance: usize) -> String {
+    pub(crate) fn instance_path(&self, node: usize, instance: usize) -> String {
         let above: Vec<_> = self.lineage(node).skip(1).collect();
         let mut path = String::with_capacity(self.nodes[node].path_bytes);
         for &ancestor in above.iter().rev() {
@@ -166,8 +167,8 @@ impl<'a> Scene<'a> {
 
     /// Where `node` stands in the frame of `ancestor`, if that is the node or above it.
     /// It is built from the nodes between them alone, so moving the ancestor changes no bit of it.
-    pub(super) fn placement_below(&self, ancestor: usize, node: usize) -> Option<Placement> {
-        let mut placement = Placement::default();
+    pub(crate) fn placement_below(&self, ancestor: usize, node: usize) -> Option<Affine> {
+        let mut placement = Affine::default();
         for step in self.lineage(node) {
             if step == ancestor {
                 return Some(placement);
@@ -178,7 +179,7 @@ impl<'a> Scene<'a> {
     }
 }
 
-pub(super) fn paths_too_long() -> Diagnostic {
+pub(crate) fn paths_too_long() -> Diagnostic {
     let message = format!("the paths of the nodes add up to more than the limit of {} MiB", MAX_PATH_BYTES >> 20);
     Diagnostic::error(Code::OverLimit, message, "Flatten the hierarchy, or shorten its names.")
 }
@@ -191,7 +192,7 @@ fn visit<'a>(document: &'a Document<'a>, index: usize, visited: &mut [bool]) -> 
     Ok(node)
 }
 
-pub(super) fn not_a_tree(index: usize) -> Box<Diagnostic> {
+pub(crate) fn not_a_tree(index: usize) -> Box<Diagnostic> {
     let message = format!("node {index} has more than one parent, or is part of a cycle");
     Diagnostic::error(Code::InvalidHierarchy, message, EXPORT_AGAIN).into()
 }

@@ -12,20 +12,20 @@ const ROUNDING: f64 = 2e-6;
 
 /// A transform, after a linear map where no transform will do.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Placement {
-    pub(super) transform: Transform,
+pub(crate) struct Affine {
+    pub(crate) transform: Transform,
     shear: Option<Box<DMat3>>,
 }
 
-impl From<Transform> for Placement {
+impl From<Transform> for Affine {
     fn from(transform: Transform) -> Self {
         Self { transform, shear: None }
     }
 }
 
-impl Placement {
+impl Affine {
     /// Where a node stands in its parent.
-    pub(super) fn of(node: &json::Node) -> Fallible<Self> {
+    pub(crate) fn of(node: &json::Node) -> Fallible<Self> {
         let Some(matrix) =
             node.matrix.as_deref().map(DMat4::from_cols_array).filter(|&matrix| matrix != DMat4::IDENTITY)
         else {
@@ -43,7 +43,7 @@ impl Placement {
         Ok(Self::from_matrix(DMat3::from_mat4(matrix), matrix.w_axis.truncate()))
     }
 
-    pub(super) fn from_parts(translation: DVec3, rotation: DQuat, scale: DVec3) -> Fallible<Self> {
+    pub(crate) fn from_parts(translation: DVec3, rotation: DQuat, scale: DVec3) -> Fallible<Self> {
         if !(translation.is_finite() && rotation.is_finite() && scale.is_finite()) {
             return Err(Diagnostic::error(Code::NotFinite, "a transform is NaN or infinite", json::EXPORT_AGAIN).into());
         }
@@ -78,7 +78,7 @@ impl Placement {
     }
 
     /// Drops a shear that moves no axis by more than this share of its length.
-    pub(super) fn squared_within(self, tolerance: f64) -> Self {
+    pub(crate) fn squared_within(self, tolerance: f64) -> Self {
         if self.shear.is_some() && is_close(self.linear(), self.transform.linear(), tolerance) {
             self.transform.into()
         } else {
@@ -86,31 +86,31 @@ impl Placement {
         }
     }
 
-    pub(super) fn shear(&self) -> Option<DMat3> {
+    pub(crate) fn shear(&self) -> Option<DMat3> {
         self.shear.as_deref().copied()
     }
 
-    pub(super) fn linear(&self) -> DMat3 {
+    pub(crate) fn linear(&self) -> DMat3 {
         self.shear().map_or(self.transform.linear(), |shear| self.transform.linear() * shear)
     }
 
     /// Whether it flattens what it places.
-    pub(super) fn is_flat(&self) -> bool {
+    pub(crate) fn is_flat(&self) -> bool {
         self.transform.scale.cmpeq(DVec3::ZERO).any()
     }
 
-    pub(super) fn is_finite(&self) -> bool {
+    pub(crate) fn is_finite(&self) -> bool {
         self.transform.scale.is_finite() && self.transform.translation.is_finite()
     }
 
     /// Whether it keeps angles, so that nothing inside it can shear.
-    pub(super) fn is_uniform(&self) -> bool {
+    pub(crate) fn is_uniform(&self) -> bool {
         let magnitudes = self.transform.scale.abs();
         self.shear.is_none() && magnitudes.min_element() == magnitudes.max_element()
     }
 
     /// The placement of what `child` places inside this frame. Authored rotations and signs are kept where they can be.
-    pub(super) fn nest(&self, child: &Self) -> Self {
+    pub(crate) fn nest(&self, child: &Self) -> Self {
         let nested = self.transform.nest(&child.transform);
         if self.is_uniform() {
             return Self { transform: nested, shear: child.shear.clone() };
@@ -124,7 +124,7 @@ impl Placement {
     }
 
     /// Splits it into a frame that keeps angles, and what remains to be done inside that frame.
-    pub(super) fn split_uniform(&self) -> (Transform, Self) {
+    pub(crate) fn split_uniform(&self) -> (Transform, Self) {
         if self.is_uniform() {
             return (self.transform, Self::default());
         }
@@ -134,7 +134,7 @@ impl Placement {
     }
 
     /// The same place, as seen from a frame that keeps angles.
-    pub(super) fn seen_from(&self, frame: &Transform) -> Self {
+    pub(crate) fn seen_from(&self, frame: &Transform) -> Self {
         let mut moved = self.clone();
         moved.transform.translation -= frame.translation;
         let unturn = Transform::IDENTITY.with_rotation(frame.rotation.conjugate());

@@ -8,7 +8,7 @@ use super::json::{self, Whole, invalid_mesh};
 use crate::import::Fallible;
 use crate::{Code, Diagnostic};
 
-pub(super) const EXTENSIONS: [&str; 2] = ["KHR_meshopt_compression", "EXT_meshopt_compression"];
+pub(crate) const EXTENSIONS: [&str; 2] = ["KHR_meshopt_compression", "EXT_meshopt_compression"];
 
 /// No stream expands further than this: even one of zeros spends two bits on each 256 bytes.
 const MAX_RATIO: usize = 1024;
@@ -40,7 +40,7 @@ enum Filter {
     Exponential,
 }
 
-pub(super) fn decode(extension: &RawValue, source: &[u8]) -> Fallible<Vec<u8>> {
+pub(crate) fn decode(extension: &RawValue, source: &[u8]) -> Fallible<Vec<u8>> {
     let Compression { byte_stride: Whole(stride), count: Whole(count), mode, filter } =
         json::parse(extension, "the meshopt compression", Code::InvalidMesh)?;
     if count.saturating_mul(stride) / MAX_RATIO > source.len() {

@@ -12,7 +12,7 @@ use super::json::{self, Whole, invalid_mesh};
 use crate::import::Fallible;
 use crate::{Code, Diagnostic};
 
-pub(super) const EXTENSION: &str = "KHR_draco_mesh_compression";
+pub(crate) const EXTENSION: &str = "KHR_draco_mesh_compression";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -21,15 +21,15 @@ struct Compression {
     attributes: json::Attributes,
 }
 
-pub(super) struct Decoded {
+pub(crate) struct Decoded {
     /// Three to a triangle. Real files may have fewer than their accessor says.
-    pub(super) indices: Vec<u32>,
+    pub(crate) indices: Vec<u32>,
     /// `None` if the positions were left uncompressed.
-    pub(super) positions: Option<Vec<Vec3>>,
+    pub(crate) positions: Option<Vec<Vec3>>,
 }
 
 /// Decodes a primitive whose positions `accessor` describes.
-pub(super) fn decode(buffers: &Buffers, extension: &RawValue, accessor: &json::Accessor) -> Fallible<Decoded> {
+pub(crate) fn decode(buffers: &Buffers, extension: &RawValue, accessor: &json::Accessor) -> Fallible<Decoded> {
     let compression: Compression = json::parse(extension, EXTENSION, Code::InvalidMesh)?;
     let (bytes, _) = buffers.view(compression.buffer_view.0)?;
     let limits = DecodeLimits::default().with_max_faces(MAX_TRIANGLES as u64).with_max_points(3 * MAX_TRIANGLES as u64);

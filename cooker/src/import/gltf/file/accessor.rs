@@ -11,7 +11,7 @@ use crate::{Code, Diagnostic};
 const MAX_IMPLIED_ZEROS: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Component {
+pub(crate) enum Component {
     I8,
     U8,
     I16,
@@ -21,7 +21,7 @@ pub(super) enum Component {
 }
 
 impl Component {
-    pub(super) fn of(Whole(code): Whole) -> Fallible<Self> {
+    pub(crate) fn of(Whole(code): Whole) -> Fallible<Self> {
         match u32::try_from(code) {
             Ok(BYTE) => Ok(Self::I8),
             Ok(UNSIGNED_BYTE) => Ok(Self::U8),
@@ -49,7 +49,7 @@ impl Component {
     }
 
     /// Maps the range of an integer type onto 0 to 1, or -1 to 1.
-    pub(super) fn normalize(self, value: f32) -> f32 {
+    pub(crate) fn normalize(self, value: f32) -> f32 {
         match self {
             Self::I8 => (value / 127.0).max(-1.0),
             Self::U8 => value / 255.0,
@@ -81,8 +81,8 @@ impl Component {
 }
 
 /// An accessor with `N` components to an element, all of which lie inside its data.
-pub(super) struct Accessor<'a, const N: usize> {
-    pub(super) count: usize,
+pub(crate) struct Accessor<'a, const N: usize> {
+    pub(crate) count: usize,
     component: Component,
     normalized: bool,
     /// With a stride of 0, one element of zeros.
@@ -93,12 +93,12 @@ pub(super) struct Accessor<'a, const N: usize> {
     sparse_values: &'a [u8],
 }
 
-pub(super) fn describe(buffers: &Buffers, Whole(index): Whole) -> Fallible<json::Accessor> {
+pub(crate) fn describe(buffers: &Buffers, Whole(index): Whole) -> Fallible<json::Accessor> {
     buffers.root.accessors.get(index, "accessor", Code::InvalidMesh)
 }
 
 impl<'a, const N: usize> Accessor<'a, N> {
-    pub(super) fn open(buffers: &'a Buffers, index: Whole) -> Fallible<Self> {
+    pub(crate) fn open(buffers: &'a Buffers, index: Whole) -> Fallible<Self> {
         let accessor = describe(buffers, index)?;
         let (Whole(index), Whole(count)) = (index, accessor.count);
         let expected = ["SCALAR", "VEC2", "VEC3", "VEC4"][N - 1];
@@ -143,7 +143,7 @@ impl<'a, const N: usize> Accessor<'a, N> {
     }
 
     /// The number of elements, for a caller that will allocate for each of them.
-    pub(super) fn stored_count(&self) -> Fallible<usize> {
+    pub(crate) fn stored_count(&self) -> Fallible<usize> {
         if self.stride == 0 && self.count - self.sparse_indices.len() > MAX_IMPLIED_ZEROS {
             let message =
                 format!("an accessor has {} elements and no data; the limit is {MAX_IMPLIED_ZEROS}", self.count);
@@ -154,7 +154,7 @@ impl<'a, const N: usize> Accessor<'a, N> {
 
     /// The element at an index under `count`.
     #[inline]
-    pub(super) fn get(&self, index: usize) -> [f32; N] {
+    pub(crate) fn get(&self, index: usize) -> [f32; N] {
         let bytes = self.element(index);
         if self.component == Component::F32 {
             let words = &bytes.as_chunks().0[..N];
@@ -175,7 +175,7 @@ impl<'a, const N: usize> Accessor<'a, N> {
     }
 }
 
-pub(super) fn read_indices(buffers: &Buffers, index: Whole) -> Fallible<Vec<u32>> {
+pub(crate) fn read_indices(buffers: &Buffers, index: Whole) -> Fallible<Vec<u32>> {
     let component = Component::of_indices(describe(buffers, index)?.component_type)?;
     let accessor = Accessor::<1>::open(buffers, index)?;
     let is_packed = accessor.stride == component.size() && accessor.sparse_indices.is_empty();

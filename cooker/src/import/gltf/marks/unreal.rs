@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::document::Document;
-use super::scene::Scene;
+use crate::import::gltf::file::document::Document;
+use crate::import::gltf::scene::Scene;
 use crate::import::settings::Kind;
 
 const PREFIXES: [(&str, Kind); 4] =

@@ -1,0 +1,17 @@
+//! What the reading of marks, and every stage after it, may look at.
+
+use crate::import::Unmarked;
+use crate::import::config::Config;
+use crate::import::gltf::file::buffers::Buffers;
+use crate::import::gltf::file::document::Document;
+use crate::import::gltf::scene::Scene;
+
+/// A parsed file, its flattened scene, and the options of this import.
+pub(crate) struct Context<'a> {
+    pub(crate) document: &'a Document<'a>,
+    pub(crate) buffers: &'a Buffers<'a>,
+    pub(crate) scene: &'a Scene<'a>,
+    pub(crate) config: &'a Config,
+    pub(crate) unmarked: Unmarked,
+    pub(crate) ignore_marks: bool,
+}
