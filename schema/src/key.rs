@@ -53,16 +53,20 @@ impl FromStr for PublicKey {
     type Err = KeyError;
 
     fn from_str(text: &str) -> Result<Self, KeyError> {
+        const BEGIN: &str = "-----BEGIN PUBLIC KEY-----";
+        const END: &str = "-----END PUBLIC KEY-----";
         let text = text.trim_start_matches('\u{feff}').trim();
         if text.contains("PRIVATE KEY") {
             return Err(KeyError::Private);
         }
-        match text.parse::<Digest>() {
-            Ok(hex) => Self::from_bytes(hex.as_bytes()),
-            Err(_) => {
-                VerifyingKey::from_public_key_pem(text).map(|key| Self(key.to_bytes())).map_err(|_| KeyError::Invalid)
-            }
+        if let Ok(hex) = text.parse::<Digest>() {
+            return Self::from_bytes(hex.as_bytes());
         }
+        // Configuration files indent the block, editors leave spaces, and stores of secrets join or escape its lines.
+        let (body, _) = text.split_once(BEGIN).and_then(|(_, rest)| rest.split_once(END)).ok_or(KeyError::Invalid)?;
+        let digits: String = body.replace("\\n", "").split_whitespace().collect();
+        let key = VerifyingKey::from_public_key_pem(&format!("{BEGIN}\n{digits}\n{END}"));
+        key.map(|key| Self(key.to_bytes())).map_err(|_| KeyError::Invalid)
     }
 }
 
@@ -87,6 +91,9 @@ mod tests {
         let key = PublicKey(ed25519_dalek::SigningKey::from_bytes(&[7; 32]).verifying_key().to_bytes());
         assert_eq!(key.to_string().parse(), Ok(key));
         assert_eq!(format!("\u{feff}{}", key.to_pem().replace('\n', "\r\n")).parse(), Ok(key));
+        for line_break in ["  \n", "\n\t  ", " ", "\\n"] {
+            assert_eq!(format!("# ours\n  {}", key.to_pem().replace('\n', line_break)).parse(), Ok(key));
+        }
         assert_eq!("-----BEGIN PRIVATE KEY-----".parse::<PublicKey>(), Err(KeyError::Private));
     }
 }

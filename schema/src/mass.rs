@@ -24,7 +24,7 @@ impl MassProperties {
     /// The density of shapes that are given none, in kg/m³: water's.
     pub const DEFAULT_DENSITY: f32 = 1000.0;
 
-    /// In m³. Parts that overlap count twice.
+    /// In m³. Parts of a compound that overlap count twice. The hulls of a decomposition add up to its mesh's solid.
     pub fn volume(&self) -> f64 {
         self.volume
     }
@@ -79,6 +79,13 @@ impl MassProperties {
     #[must_use]
     pub fn weighted(&self, factor: f64) -> Self {
         Self { mass: self.mass * factor, moments: self.moments * factor, ..*self }
+    }
+
+    /// Of a `fraction` of the solid that is spread as the whole is.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn portion(&self, fraction: f64) -> Self {
+        Self { volume: self.volume * fraction, ..self.weighted(fraction) }
     }
 
     /// With the centre of mass moved, and the same inertia about the new centre.

@@ -168,3 +168,14 @@ fn ctrl_c_stops_it_cleanly() {
     Ran::of(sandbox.program("sh").args(["-c", &format!("kill -INT {}", watch.process.id())])).exits(0);
     assert_eq!(watch.process.wait().unwrap().code(), Some(0));
 }
+
+#[test]
+fn a_write_that_failed_is_tried_again_without_a_save() {
+    let sandbox = Sandbox::new();
+    sandbox.write("level.glb", glb(3.0));
+    sandbox.write("out", "a file is in the way");
+    let watch = Watch::start(&sandbox, "level.glb -o out/level.hpk");
+    watch.fails();
+    fs::remove_file(sandbox.path("out")).unwrap();
+    watch.cooks("level.glb");
+}

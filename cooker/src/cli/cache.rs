@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use indicatif::HumanBytes;
 
 use super::Failure;
+use crate::report::Printable;
 use crate::store::Cache;
 
 /// The options with which a cook chooses its cache.
@@ -62,7 +63,7 @@ impl Arguments {
             choose(self.cache).ok_or(Failure::Usage("you have no cache folder; name one with --cache".into()))?;
         let cleared = if self.clear { cache.clear() } else { Ok(()) };
         let size = cleared.and_then(|()| cache.size()).map_err(|error| Failure::in_file(cache.folder(), error))?;
-        Ok(writeln!(io::stdout(), "{} in {}", HumanBytes(size), cache.folder().display())?)
+        Ok(writeln!(io::stdout(), "{} in {}", HumanBytes(size), Printable(cache.folder().display()))?)
     }
 }
 

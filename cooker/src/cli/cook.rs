@@ -1,18 +1,21 @@
 //! The `cook`, `check` and `watch` commands.
 
+use std::ffi::OsStr;
 use std::io;
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::error::{ContextKind, ContextValue};
 
 use super::terminal::{self, Bar};
 use super::{Failure, cache, depfile, json, keys};
 use crate::driver::{Batch, Cooker, Outcome, Watcher};
-use crate::import::Unmarked;
+use crate::import::{Unmarked, meant_value};
 use crate::pack::SigningKey;
 use crate::report::{Diagnostic, Report};
+use crate::store::{FileKind, Output};
 
 pub(super) const COOK_EXAMPLES: &str = "\
 Examples:
@@ -30,6 +33,8 @@ Examples:
 
 /// The status that shells give a process which Ctrl-C ended.
 const INTERRUPTED: i32 = 130;
+/// More threads gain nothing, and thousands spend their time looking for work.
+const JOBS_PER_CORE: usize = 4;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -46,7 +51,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// What becomes of meshes without a collision mark [default: auto]
-    #[arg(long, value_name = "MODE", ignore_case = true, value_parser = unmarked_parser())]
+    #[arg(long, value_name = "MODE", value_parser = UnmarkedParser)]
     unmarked: Option<Unmarked>,
     /// Read no custom properties, physics extensions or names
     #[arg(long)]
@@ -54,7 +59,7 @@ pub(super) struct Arguments {
     /// Make warnings errors
     #[arg(long)]
     strict: bool,
-    /// How many threads to use [default: one for each core]
+    /// How many threads to use, up to four for each core [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZero<usize>>,
     /// List the files that each pack was made from, for Make and Ninja
@@ -76,10 +81,34 @@ pub(super) struct WatchArguments {
     cook: Arguments,
 }
 
-fn unmarked_parser() -> impl TypedValueParser<Value = Unmarked> {
-    let modes = || Unmarked::ALL.iter().copied();
-    let named = move |name: String| modes().find(|mode| mode.name().eq_ignore_ascii_case(&name)).unwrap_or_default();
-    PossibleValuesParser::new(modes().map(Unmarked::name)).map(named)
+/// As clap's own parser of listed values, which would suggest `none` for `convex`.
+#[derive(Clone)]
+struct UnmarkedParser;
+
+impl TypedValueParser for UnmarkedParser {
+    type Value = Unmarked;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        arg: Option<&clap::Arg>,
+        word: &OsStr,
+    ) -> Result<Unmarked, clap::Error> {
+        let names: Vec<_> = Unmarked::ALL.iter().map(|mode| mode.name()).collect();
+        let name = PossibleValuesParser::new(&names).parse_ref(command, arg, &word.to_ascii_lowercase());
+        let name = name.map_err(|mut error| {
+            error.remove(ContextKind::SuggestedValue);
+            if let Some(meant) = meant_value(&word.to_string_lossy(), &names) {
+                error.insert(ContextKind::SuggestedValue, ContextValue::String(meant.into()));
+            }
+            error
+        })?;
+        Ok(Unmarked::ALL.iter().copied().find(|mode| mode.name() == name).unwrap_or_default())
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(Unmarked::ALL.iter().map(|mode| mode.name().into())))
+    }
 }
 
 /// What a command cooks with, and on.
@@ -119,7 +148,8 @@ impl Arguments {
 
     fn set_up(&self, signs: bool) -> Result<Setup, Failure> {
         let batch = self.batch()?;
-        let threads = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, NonZero::get));
+        let most = JOBS_PER_CORE * std::thread::available_parallelism().map_or(1, NonZero::get);
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, |jobs| jobs.get().min(most)));
         threads.build_global().map_err(|error| Failure::Refused(format!("cannot start threads: {error}")))?;
 
         let signer = keys::given(self.key.as_deref()).and_then(|given| match given {
@@ -137,7 +167,8 @@ impl Arguments {
     }
 
     fn batch(&self) -> Result<Batch, Failure> {
-        let batch = Batch::new(&self.inputs);
+        let depfile = self.depfile.as_ref().map(|path| Output::new(path, FileKind::Other));
+        let batch = Batch::new(&self.inputs).with_companion(depfile);
         let Some(output) = &self.output else { return Ok(batch) };
         let is_one_pack = output.extension().is_some_and(|ending| ending == "hpk") && !output.is_dir();
         if is_one_pack && (self.inputs.len() > 1 || self.inputs[0].is_dir()) {

@@ -44,7 +44,9 @@ struct Finding<'a> {
     help: &'a str,
 }
 
-fn finding(Diagnostic { severity, code, file, position, node, message, help }: &Diagnostic) -> Finding<'_> {
+fn finding(
+    Diagnostic { severity, code, file, position, node, message, help, is_transient: _ }: &Diagnostic,
+) -> Finding<'_> {
     let (file, (line, column)) = (file.as_deref().map(Path::to_string_lossy), position.unzip());
     Finding { severity: *severity, code: *code, file, line, column, node: node.as_deref(), message, help }
 }

@@ -51,7 +51,7 @@ pub(crate) fn cook(source: &HeightField) -> Cooked {
         edges: &edges,
         slots: if has_materials { &source.slots } else { &[] },
     });
-    Cooked { artifacts: vec![artifact], findings: Vec::new() }
+    artifact.into()
 }
 
 impl Field<'_> {

@@ -36,8 +36,8 @@ impl<'a> Kitchen<'a> {
             self.reused.fetch_add(1, Relaxed);
             return product;
         }
-        let Cooked { artifacts, findings } = cook();
-        let product = Product { artifacts: artifacts.into_iter().map(Blob::new).collect(), findings };
+        let Cooked { artifacts, slots, findings } = cook();
+        let product = Product { artifacts: artifacts.into_iter().map(Blob::new).collect(), slots, findings };
         self.cooked.fetch_add(1, Relaxed);
         if let Some(cache) = &self.cache {
             cache.store(key, &product);
@@ -80,6 +80,6 @@ pub(super) fn effort(geometry: &Geometry) -> u64 {
 
 impl From<AlignedBytes> for Cooked {
     fn from(artifact: AlignedBytes) -> Self {
-        Self { artifacts: vec![artifact], findings: Vec::new() }
+        Self { artifacts: vec![artifact], ..Self::default() }
     }
 }

@@ -23,6 +23,8 @@ use crate::store::{Blob, Product};
 pub(crate) struct Cooked {
     /// One artifact; the pieces of a decomposition, which belong in one compound; or none after an error.
     pub(crate) artifacts: Vec<AlignedBytes>,
+    /// The material slot of each piece of a decomposition, and otherwise nothing.
+    pub(crate) slots: Vec<u32>,
     /// Findings, without file or node.
     pub(crate) findings: Vec<Diagnostic>,
 }

@@ -69,7 +69,7 @@ pub(crate) fn cook_shapes<'a>(
         diagnostics.extend(products[at].findings.iter().map(|finding| finding.clone().at_node(origin.node())));
         let mut shape = match &origin.geometry {
             Geometry::Compound(children) => list.compound(origin, children),
-            _ => list.leaf(origin, sources[at], keys[at], &products[at].artifacts),
+            _ => list.leaf(origin, sources[at], keys[at], &products[at]),
         };
         match fallbacks.next(origin, shape.artifact.summary().bounds, world_scales[at]) {
             Ok(stand_in) => shape.fallback = stand_in.map(|stand_in| list.add_stand_in(&shape, stand_in)),
@@ -114,21 +114,20 @@ impl<'a> List<'a, '_> {
         self.cooked.shapes.len() - 1
     }
 
-    fn leaf(
-        &mut self,
-        origin: &'a ShapeDescription,
-        source: Digest,
-        key: Digest,
-        made: &[Arc<Blob>],
-    ) -> CookedShape<'a> {
+    fn leaf(&mut self, origin: &'a ShapeDescription, source: Digest, key: Digest, made: &Product) -> CookedShape<'a> {
         let shape = |artifact| CookedShape::new(origin, source, key, artifact);
-        match made {
-            [] => shape(Blob::new(payload::primitive::write(&Primitive::Empty))),
-            [whole] => shape(Arc::clone(whole)),
-            pieces => {
-                let pieces = pieces.iter().map(|piece| shape(Arc::clone(piece)));
-                self.join(pieces.collect(), Transform::IDENTITY)
+        let piece = |(at, artifact): (usize, &Arc<Blob>)| {
+            let mut piece = shape(Arc::clone(artifact));
+            if let Some(material) = made.slots.get(at).and_then(|&slot| origin.materials.get(slot as usize)) {
+                piece.materials = std::slice::from_ref(material);
             }
+            piece
+        };
+        let mut pieces: Vec<_> = made.artifacts.iter().enumerate().map(piece).collect();
+        match pieces.len() {
+            0 => shape(Blob::new(payload::primitive::write(&Primitive::Empty))),
+            1 => pieces.swap_remove(0),
+            _ => self.join(pieces, Transform::IDENTITY),
         }
     }
 
@@ -147,6 +146,10 @@ impl<'a> List<'a, '_> {
     fn join(&mut self, pieces: Vec<CookedShape<'a>>, transform: Transform) -> CookedShape<'a> {
         let artifact = Blob::new(cook_compound(pieces.iter().map(|piece| (piece, transform))));
         let mut whole = CookedShape { artifact, ..pieces[0].clone() };
+        // A compound's material serves the parts that have none, and pieces of several materials must keep theirs.
+        if pieces.iter().any(|piece| piece.materials != whole.materials) {
+            whole.materials = &[];
+        }
         for piece in pieces {
             let name = self.names.derive(&piece.name, "piece").into();
             whole.parts.push(("", self.add(CookedShape { name, center_of_mass_offset: Vec3::ZERO, ..piece })));
@@ -160,7 +163,7 @@ impl<'a> List<'a, '_> {
         let key = key::cook_key(&geometry, source, world_scale);
         // A stand-in is rough by request, so how it differs from its points is no finding.
         let product = self.kitchen.obtain(key, || cook_leaf(&geometry, world_scale));
-        let mut cooked = self.leaf(shape.origin, source, key, &product.artifacts);
+        let mut cooked = self.leaf(shape.origin, source, key, &product);
         cooked.name = self.names.derive(&shape.name, "fallback").into();
         if center != Vec3::ZERO {
             cooked = self.join(vec![cooked], Transform::from_translation(center));

@@ -4,12 +4,14 @@ mod distinct;
 mod geometry;
 mod names;
 
+use std::collections::BTreeMap;
+
 use glam::{DMat3, Vec3};
 use hullpack_schema::{Layer, MassProperties, Material, Motion, Transform};
 
 pub(crate) use self::distinct::Distinct;
 pub use self::geometry::{DecompositionSettings, Geometry, HeightField, HullSettings, TriangleMesh};
-pub(crate) use self::names::Names;
+pub(crate) use self::names::{Names, split_copy_number};
 
 /// Shapes, and the bodies that place them.
 ///
@@ -39,8 +41,8 @@ pub(crate) use self::names::Names;
 pub struct Description {
     pub(crate) shapes: Vec<ShapeDescription>,
     pub(crate) bodies: Vec<BodyDescription>,
-    pub(crate) materials: Vec<Material>,
-    pub(crate) layers: Vec<Layer>,
+    pub(crate) materials: BTreeMap<String, Material>,
+    pub(crate) layers: BTreeMap<String, Layer>,
     /// For the meshes that validation has to decompose, because a dynamic body holds them.
     pub(crate) decomposition: DecompositionSettings,
 }
@@ -66,16 +68,16 @@ impl Description {
         self.bodies.push(body);
     }
 
-    /// Defines a material, replacing one of the same name. A name that is used but not defined gets the defaults.
+    /// Defines a material, replacing one of the same name.
+    ///
+    /// A name that is used but not defined gets the defaults, except that `Ice.001` gets the values of `Ice`.
     pub fn define_material(&mut self, material: Material) {
-        self.materials.retain(|defined| defined.name != material.name);
-        self.materials.push(material);
+        self.materials.insert(material.name.clone(), material);
     }
 
     /// Defines a layer, replacing one of the same name. A name that is used but not defined collides with all layers.
     pub fn define_layer(&mut self, layer: Layer) {
-        self.layers.retain(|defined| defined.name != layer.name);
-        self.layers.push(layer);
+        self.layers.insert(layer.name.clone(), layer);
     }
 }
 
@@ -87,7 +89,7 @@ pub struct ShapeDescription {
     pub name: String,
     /// Its form.
     pub geometry: Geometry,
-    /// The material in each slot. Meshes and height fields may have many slots; other shapes use the first.
+    /// The material in each slot. Meshes, height fields and decompositions may have many;  other shapes use the first.
     /// A compound's material serves the parts that have none.
     pub materials: Vec<Option<String>>,
     /// In kg/m³; 1000 by default. A compound's parts have their own.

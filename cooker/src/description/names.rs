@@ -1,4 +1,4 @@
-//! Names for the shapes that the cooker derives from authored ones.
+//! The names of copies: those that the cooker derives from authored shapes, and those that Blender makes.
 
 use std::collections::{HashMap, HashSet};
 
@@ -27,4 +27,10 @@ impl Names {
             }
         }
     }
+}
+
+/// Splits off the `.001` that Blender gives to a copy.
+pub(crate) fn split_copy_number(name: &str) -> (&str, &str) {
+    let is_number = |&dot: &usize| dot + 1 < name.len() && name[dot + 1..].bytes().all(|byte| byte.is_ascii_digit());
+    name.split_at(name.rfind('.').filter(is_number).unwrap_or(name.len()))
 }

@@ -1,6 +1,6 @@
 //! Many inputs in one run: finding them, naming their packs, and what came of each.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::path::{self, Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{fs, io};
@@ -9,10 +9,9 @@ use hullpack_schema::{Digest, PublicKey};
 use rayon::prelude::*;
 
 use super::Cooker;
-use crate::import::{is_shapes_json, is_source};
 use crate::pack::CookedPack;
 use crate::report::{Code, CookError, Diagnostic, Report};
-use crate::store::Published;
+use crate::store::{FileKind, Output, Published, folded, is_shapes_json, is_source, resolved};
 
 /// Files and folders to cook, and where their packs go.
 ///
@@ -32,11 +31,13 @@ use crate::store::Published;
 #[derive(Clone, Debug)]
 pub struct Batch {
     inputs: Vec<PathBuf>,
-    output: Output,
+    destination: Destination,
+    /// A further file that the caller writes, and that no pack or source may be.
+    companion: Option<Output>,
 }
 
 #[derive(Clone, Debug)]
-enum Output {
+enum Destination {
     Beside,
     Pack(PathBuf),
     Folder(PathBuf),
@@ -89,7 +90,7 @@ impl Batch {
     /// Files, and folders that are searched at any depth for `.gltf`, `.glb` and `.shapes.json` files that are not
     /// hidden. Each pack goes beside its input.
     pub fn new(inputs: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
-        Self { inputs: inputs.into_iter().map(Into::into).collect(), output: Output::Beside }
+        Self { inputs: inputs.into_iter().map(Into::into).collect(), destination: Destination::Beside, companion: None }
     }
 
     /// Puts the packs in a folder, which repeats the layout of input folders. For a single input file, `path` is the
@@ -99,17 +100,29 @@ impl Batch {
         let path = path.into();
         let is_folder = |path: &Path| path.is_dir() || path.to_string_lossy().ends_with(path::is_separator);
         let is_single = matches!(&self.inputs[..], [input] if !is_folder(input));
-        Self { output: if is_single && !is_folder(&path) { Output::Pack(path) } else { Output::Folder(path) }, ..self }
+        Self {
+            destination: if is_single && !is_folder(&path) {
+                Destination::Pack(path)
+            } else {
+                Destination::Folder(path)
+            },
+            ..self
+        }
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn with_companion(self, companion: Option<Output>) -> Self {
+        Self { companion, ..self }
     }
 
     /// Cooks every input in parallel and publishes the packs. The outcomes are in the order of the inputs.
     pub fn cook(&self, cooker: &Cooker) -> Vec<Outcome> {
-        self.list().jobs.par_iter().map(|job| job.cook(cooker).publish()).collect()
+        self.list().jobs.par_iter().map(|job| self.attempt(job, cooker).publish()).collect()
     }
 
     /// The same, but writes no pack.
     pub fn check(&self, cooker: &Cooker) -> Vec<Outcome> {
-        self.list().jobs.par_iter().map(|job| job.cook(cooker).discard()).collect()
+        self.list().jobs.par_iter().map(|job| self.attempt(job, cooker).discard()).collect()
     }
 
     pub(crate) fn list(&self) -> Listing {
@@ -118,15 +131,25 @@ impl Batch {
             if input.is_dir() {
                 self.search(input, &mut listing);
             } else {
-                let pack = match &self.output {
-                    Output::Pack(path) => path.clone(),
+                let pack = match &self.destination {
+                    Destination::Pack(path) => path.clone(),
                     _ => self.pack_of(input, Path::new(input.file_name().unwrap_or_default())),
                 };
                 listing.jobs.push(Job { source: input.clone(), pack: Ok(pack) });
             }
         }
-        refuse_shared_packs(&mut listing.jobs);
+        refuse_shared_packs(&mut listing.jobs, self.companion.as_ref());
         listing
+    }
+
+    pub(super) fn attempt(&self, job: &Job, cooker: &Cooker) -> Attempt {
+        let started = Instant::now();
+        let cook = |path: &PathBuf| {
+            let outputs = Vec::from_iter([Output::new(path, FileKind::Pack)].into_iter().chain(self.companion.clone()));
+            cooker.cook_for(&job.source, &outputs).map(|pack| (pack, path.clone()))
+        };
+        let result = job.pack.as_ref().map_err(|fault| Report::of(&job.source).fail(fault.clone())).and_then(cook);
+        Attempt { result, started }
     }
 
     fn search(&self, root: &Path, listing: &mut Listing) {
@@ -161,10 +184,10 @@ impl Batch {
     }
 
     fn pack_of(&self, source: &Path, relative: &Path) -> PathBuf {
-        match &self.output {
-            Output::Beside => pack_name(source),
+        match &self.destination {
+            Destination::Beside => pack_name(source),
             // A watched input that was missing at the start can turn out to be a folder.
-            Output::Pack(folder) | Output::Folder(folder) => folder.join(pack_name(relative)),
+            Destination::Pack(folder) | Destination::Folder(folder) => folder.join(pack_name(relative)),
         }
     }
 }
@@ -174,20 +197,31 @@ pub(crate) fn pack_name(source: &Path) -> PathBuf {
     if is_shapes_json(source) { source.with_extension("") } else { source.to_owned() }.with_extension("hpk")
 }
 
-/// Drops an input that is named twice, and fails one whose pack an earlier input has claimed.
-fn refuse_shared_packs(jobs: &mut Vec<Job>) {
-    let mut owners: HashMap<PathBuf, PathBuf> = HashMap::new();
-    let absolute = |path: &Path| path::absolute(path).unwrap_or_else(|_| path.to_owned());
+/// Drops an input that is named twice, and fails one whose pack an earlier input or the `companion` has claimed.
+fn refuse_shared_packs(jobs: &mut Vec<Job>, companion: Option<&Output>) {
+    let companion = companion.map(|output| (folded(&output.path), output));
+    let mut owners: HashMap<String, (PathBuf, PathBuf)> = HashMap::new();
     jobs.retain_mut(|job| {
         let Ok(pack) = &job.pack else { return true };
-        let Some(owner) = owners.get(&absolute(pack)) else {
-            owners.insert(absolute(pack), job.source.clone());
+        let key = folded(pack);
+        if let Some((_, output)) = companion.as_ref().filter(|(claimed, _)| *claimed == key) {
+            job.pack = Err(output.refusal(&format!("it is also the pack of {}", job.source.display())));
             return true;
+        }
+        let (owner, its_pack) = match owners.entry(key) {
+            Entry::Occupied(claim) => &*claim.into_mut(),
+            Entry::Vacant(free) => {
+                free.insert((job.source.clone(), pack.clone()));
+                return true;
+            }
         };
-        let message = format!("{} is already the pack of {}", pack.display(), owner.display());
+        let mut message = format!("{} is already the pack of {}", its_pack.display(), owner.display());
+        if resolved(its_pack) != resolved(pack) {
+            message += &format!(", and on Windows and macOS {} is the same file", pack.display());
+        }
         let help = "Rename one of the inputs, or cook them to different folders.";
         job.pack = Err(Diagnostic::error(Code::WriteFailed, message, help).in_file(&job.source));
-        absolute(owner) != absolute(&job.source)
+        resolved(owner) != resolved(&job.source)
     });
 }
 
@@ -195,17 +229,6 @@ fn refuse_shared_packs(jobs: &mut Vec<Job>) {
 pub(crate) struct Attempt {
     result: Result<(CookedPack, PathBuf), CookError>,
     started: Instant,
-}
-
-impl Job {
-    pub(crate) fn cook(&self, cooker: &Cooker) -> Attempt {
-        let started = Instant::now();
-        let result = match &self.pack {
-            Ok(path) => cooker.cook_file(&self.source).map(|pack| (pack, path.clone())),
-            Err(fault) => Err(Report::of(&self.source).fail(fault.clone())),
-        };
-        Attempt { result, started }
-    }
 }
 
 impl Attempt {

@@ -13,7 +13,7 @@ use crate::description::Description;
 use crate::import::{ImportOptions, Input, Unmarked, import};
 use crate::pack::{CookedPack, SigningKey, assemble, check_depth};
 use crate::report::{Code, CookError, Diagnostic, Progress, Report, Severity};
-use crate::store::Cache;
+use crate::store::{Cache, Output};
 use crate::validate::validate;
 
 #[derive(Clone)]
@@ -135,14 +135,14 @@ impl Cooker {
 
     /// Cooks a `.gltf`, `.glb` or `.shapes.json` file.
     pub fn cook_file(&self, path: impl AsRef<Path>) -> Result<CookedPack, CookError> {
-        self.cook_input(Input::File(path.as_ref()))
+        self.cook_for(path.as_ref(), &[])
     }
 
     /// Cooks the bytes of a `.glb`, or of a `.gltf` with embedded buffers.
     ///
     /// It reads no file but the one given to [`with_config`](Self::with_config), so it suits levels that players upload.
     pub fn cook_gltf(&self, bytes: impl AsRef<[u8]>) -> Result<CookedPack, CookError> {
-        self.cook_input(Input::Gltf(bytes.as_ref()))
+        self.cook_input(Input::Gltf(bytes.as_ref()), &[])
     }
 
     /// Cooks the text of a `.shapes.json` file. It too reads no file but a configuration that was given.
@@ -157,10 +157,17 @@ impl Cooker {
     /// # Ok::<(), hullpack_cooker::SigningKeyError>(())
     /// ```
     pub fn cook_shapes_json(&self, text: &str) -> Result<CookedPack, CookError> {
-        self.cook_input(Input::ShapesJson(text))
+        self.cook_input(Input::ShapesJson(text), &[])
     }
 
-    fn cook_input(&self, input: Input) -> Result<CookedPack, CookError> {
+    /// Cooks a file, unless one of the `outputs` could not be written. That is found before the slow work.
+    pub(super) fn cook_for(&self, source: &Path, outputs: &[Output]) -> Result<CookedPack, CookError> {
+        let check = |output: &Output| output.check_against([&source.to_owned()]).and_then(|()| output.check());
+        outputs.iter().try_for_each(check).map_err(|fault| Report::of(source).fail(fault))?;
+        self.cook_input(Input::File(source), outputs)
+    }
+
+    fn cook_input(&self, input: Input, outputs: &[Output]) -> Result<CookedPack, CookError> {
         let mut imported = import(input, &self.import);
         let key = self.key.public_key();
         if let Some(signer) = imported.signer.filter(|&signer| self.obeys_signer && signer != key) {
@@ -175,6 +182,9 @@ impl Cooker {
             dependencies: imported.dependencies,
             ..input.path().map(Report::of).unwrap_or_default()
         };
+        if let Err(fault) = outputs.iter().try_for_each(|output| output.check_against(&report.dependencies)) {
+            return Err(Report { diagnostics: Vec::new(), ..report }.fail(fault));
+        }
         self.run(imported.description, report)
     }
 

@@ -7,20 +7,6 @@ use std::{fs, io};
 use super::Fallible;
 use crate::{Code, Diagnostic};
 
-fn ends_with(path: &Path, ending: &str) -> bool {
-    let name = path.as_os_str().as_encoded_bytes();
-    name[name.len().saturating_sub(ending.len())..].eq_ignore_ascii_case(ending.as_bytes())
-}
-
-pub(crate) fn is_shapes_json(path: &Path) -> bool {
-    ends_with(path, ".shapes.json")
-}
-
-/// Whether a folder's search takes a file of this name.
-pub(crate) fn is_source(path: &Path) -> bool {
-    is_shapes_json(path) || ends_with(path, ".gltf") || ends_with(path, ".glb")
-}
-
 /// Reads a whole file. Sources are never mapped, because exporters overwrite them in place.
 pub(super) fn read(path: &Path, code: Code) -> Fallible<Vec<u8>> {
     let name = path.file_name().map_or(path, Path::new).display();
@@ -28,7 +14,7 @@ pub(super) fn read(path: &Path, code: Code) -> Fallible<Vec<u8>> {
     let regular = |found: fs::Metadata| found.is_file().then_some(()).ok_or(io::Error::other("it is no regular file"));
     let bytes = fs::metadata(path).and_then(regular).and_then(|()| fs::read(path)).map_err(|error| {
         let help = "Check the path and its letter case. A .gltf file needs its .bin files to move along with it.";
-        Diagnostic::error(code, format!("cannot read `{name}`: {error}"), help)
+        Diagnostic::error(code, format!("cannot read `{name}`: {error}"), help).transient()
     })?;
     if bytes.starts_with(b"version https://git-lfs.") {
         let message = format!("`{name}` is a Git LFS pointer, not the file that it stands for");

@@ -17,13 +17,15 @@ use std::path::{Path, PathBuf};
 
 use hullpack_schema::PublicKey;
 
-use self::config::Config;
-pub(crate) use self::files::{is_shapes_json, is_source};
+use self::config::ConfigCache;
 #[cfg(feature = "cli")]
 pub(crate) use self::shapes_json::read_shape;
 pub use self::shapes_json::shapes_json_schema;
+#[cfg(feature = "cli")]
+pub(crate) use self::suggest::meant_value;
 pub(crate) use self::suggest::nearest;
 pub use self::unmarked::Unmarked;
+use crate::store::is_shapes_json;
 use crate::{Code, Description, Diagnostic};
 
 /// The result of a step that one fault ends. The caller adds the node, reports it, and carries on.
@@ -37,6 +39,7 @@ pub(crate) struct ImportOptions {
     pub(crate) unmarked: Option<Unmarked>,
     /// Skips custom properties, physics extensions and names. Rules still apply.
     pub(crate) ignore_marks: bool,
+    configs: ConfigCache,
 }
 
 /// All that could be read from an input, and all that was wrong with it.
@@ -67,7 +70,7 @@ impl<'a> Input<'a> {
 /// Reads glTF or `.shapes.json`. Faults never stop it: they are reported, and the rest is still read.
 pub(crate) fn import(input: Input, options: &ImportOptions) -> Imported {
     let mut imported = Imported { dependencies: Vec::from_iter(input.path().map(Into::into)), ..Imported::default() };
-    let config = Config::load(input.path(), options.config.as_deref(), &mut imported);
+    let config = options.configs.load(input.path(), options.config.as_deref(), &mut imported);
     match input {
         Input::Gltf(bytes) => gltf::read(bytes, None, &config, options, &mut imported),
         Input::ShapesJson(text) => shapes_json::read(&files::text(text.as_bytes()), &config, &mut imported),
@@ -79,7 +82,7 @@ pub(crate) fn import(input: Input, options: &ImportOptions) -> Imported {
     }
     let description = &mut imported.description;
     description.decomposition = config.defaults.decomposition();
-    config.materials.into_iter().for_each(|material| description.define_material(material));
-    config.layers.into_iter().for_each(|layer| description.define_layer(layer));
-    Imported { signer: config.signer, ..imported }
+    config.materials.iter().for_each(|material| description.define_material(material.clone()));
+    config.layers.iter().for_each(|layer| description.define_layer(layer.clone()));
+    imported
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use hullpack_schema::Motion;
 use hullpack_schema::limits::MAX_HULL_POINTS;
 
-use super::nearest;
+use super::suggest::{fold, meant_value};
 use crate::{DecompositionSettings, Fallback, HullSettings};
 
 /// What a mesh is turned into.
@@ -87,11 +87,6 @@ impl fmt::Display for Scalar<'_> {
     }
 }
 
-/// A word without its letter case and spacing, so that `Height Field` is `height_field`.
-pub(super) fn fold(word: &str) -> impl Iterator<Item = char> {
-    word.chars().filter(|&c| !c.is_whitespace() && c != '_' && c != '-').map(|c| c.to_ascii_lowercase())
-}
-
 impl Scalar<'_> {
     pub(super) fn choice<T: Copy>(self, choices: impl IntoIterator<Item = (&'static str, T)>) -> Result<T, Refusal> {
         let choices: Vec<_> = choices.into_iter().collect();
@@ -100,7 +95,7 @@ impl Scalar<'_> {
         chosen.map(|&(_, value)| value).ok_or_else(|| {
             let names: Vec<_> = choices.iter().map(|&(name, _)| name).collect();
             let expected = format!("one of {}", names.join(", "));
-            Refusal { expected, nearest: word.and_then(|word| nearest(word, names)) }
+            Refusal { expected, nearest: word.and_then(|word| meant_value(word, &names)) }
         })
     }
 
@@ -162,6 +157,18 @@ macro_rules! settings {
                     _ => return Err(Refusal::expecting("another key")),
                 }
                 Ok(())
+            }
+
+            /// The keys that have a value.
+            pub(super) fn keys(&self) -> impl Iterator<Item = &'static str> {
+                [$($(self.$field.is_some().then_some($key),)*)*].into_iter().flatten()
+            }
+
+            /// The keys to which `other` gives another value.
+            pub(super) fn contradictions(&self, other: &Self) -> impl Iterator<Item = &'static str> {
+                [$($((self.$field.is_some() && other.$field.is_some() && self.$field != other.$field).then_some($key),)*)*]
+                    .into_iter()
+                    .flatten()
             }
 
             /// These settings, with `weaker` filling their gaps.

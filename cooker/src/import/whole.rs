@@ -7,7 +7,7 @@ use serde::de::{Deserialize, Deserializer, Error, Unexpected, Visitor};
 // An index, count or code. glTF and JSON Schema let these be written as `3.0` or `3e2`, and numeric tools do so.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, schemars::JsonSchema)]
 #[schemars(transparent, inline)]
-pub(super) struct Whole<T = usize>(pub(super) T);
+pub(crate) struct Whole<T = usize>(pub(crate) T);
 
 impl<'de, T: TryFrom<u64>> Deserialize<'de> for Whole<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {

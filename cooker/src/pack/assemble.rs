@@ -1,6 +1,6 @@
 //! Laying cooked shapes and bodies out as a pack.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use hullpack_schema::format::AlignedBytes;
@@ -28,17 +28,11 @@ struct Table<T> {
 }
 
 impl<T: Clone> Table<T> {
-    fn new<'a>(used: impl Iterator<Item = &'a str>, defined: &[T], name: fn(&T) -> &str, new: fn(String) -> T) -> Self {
-        let mut found: BTreeMap<&str, Option<&T>> = BTreeMap::new();
-        found.extend(used.map(|name| (name, None)));
-        for definition in defined {
-            if let Some(entry) = found.get_mut(name(definition)) {
-                *entry = Some(definition);
-            }
-        }
+    fn new<'a>(used: impl Iterator<Item = &'a str>, defined: &BTreeMap<String, T>, new: fn(String) -> T) -> Self {
+        let used: BTreeSet<&str> = used.collect();
         Self {
-            entries: found.iter().map(|(&name, found)| found.cloned().unwrap_or_else(|| new(name.into()))).collect(),
-            positions: found.keys().enumerate().map(|(position, &name)| (name.to_owned(), position)).collect(),
+            entries: used.iter().map(|&name| defined.get(name).cloned().unwrap_or_else(|| new(name.into()))).collect(),
+            positions: used.iter().enumerate().map(|(position, &name)| (name.to_owned(), position)).collect(),
         }
     }
 }
@@ -46,9 +40,9 @@ impl<T: Clone> Table<T> {
 /// Writes the manifest and the placements of a valid description.
 pub(crate) fn assemble(description: &Description, cooked: &CookedShapes<'_>, extra: &[Section<'_>]) -> Content {
     let used = description.shapes.iter().flat_map(|shape| shape.materials.iter().flatten()).map(String::as_str);
-    let materials = Table::new(used, &description.materials, |material| &material.name, Material::new);
+    let materials = Table::new(used, &description.materials, Material::new);
     let used = description.bodies.iter().map(|body| body.layer.as_str());
-    let layers = Table::new(used, &description.layers, |layer| &layer.name, Layer::new);
+    let layers = Table::new(used, &description.layers, Layer::new);
 
     let mut manifest = ManifestWriter::new(&materials.entries, &layers.entries);
     let mut blobs = Vec::new();

@@ -4,7 +4,6 @@ mod assemble;
 mod depth;
 mod signing_key;
 
-use std::fs;
 use std::path::Path;
 
 use hullpack_schema::format::header::HEADER_LENGTH;
@@ -14,8 +13,8 @@ use self::assemble::Content;
 pub(crate) use self::assemble::assemble;
 pub(crate) use self::depth::check_depth;
 pub use self::signing_key::{SigningKey, SigningKeyError};
-use crate::report::{Code, CookError, Diagnostic, Report};
-use crate::store::{Published, publish};
+use crate::report::{CookError, Report};
+use crate::store::{FileKind, Output, Published, publish};
 
 /// A signed pack, ready to be published or loaded.
 #[derive(Clone, Debug)]
@@ -60,20 +59,12 @@ impl CookedPack {
 
     /// Writes it to a temporary file, syncs that and renames it to `path`, so a game that has the old pack mapped is
     /// safe. Missing folders are made. A file that already has these bytes is left untouched.
+    ///
+    /// It refuses to replace a file that it was cooked from, a key, or any glTF, description or configuration.
     pub fn publish(&self, path: impl AsRef<Path>) -> Result<Published, CookError> {
-        let path = path.as_ref();
-        self.spare_sources(path)
-            .and_then(|()| publish(path, &self.pieces()))
-            .map_err(|error| self.report.clone().fail(error))
-    }
-
-    fn spare_sources(&self, path: &Path) -> Result<(), Diagnostic> {
-        let Ok(target) = fs::canonicalize(path) else { return Ok(()) };
-        if self.report.dependencies.iter().any(|source| fs::canonicalize(source).is_ok_and(|source| source == target)) {
-            let message = "the pack would replace a file that it was cooked from";
-            return Err(Diagnostic::error(Code::WriteFailed, message, "Choose another output.").in_file(path));
-        }
-        Ok(())
+        let output = Output::new(path.as_ref(), FileKind::Pack);
+        let checked = output.check().and_then(|()| output.check_against(&self.report.dependencies));
+        checked.and_then(|()| publish(&output.path, &self.pieces())).map_err(|error| self.report.clone().fail(error))
     }
 
     fn pieces(&self) -> Vec<&[u8]> {

@@ -125,6 +125,10 @@ codes! {
     WriteFailed = "write-failed",
     /// The cook cache cannot be used, or held a damaged entry.
     CacheFault = "cache-fault",
+    /// A material or a layer is not defined, but one with nearly its name is.
+    NearMiss = "near-miss",
+    /// Shear made many copies of a shape that is placed many times.
+    BakedCopies = "baked-copies",
 }
 
 impl fmt::Display for Code {
@@ -151,11 +155,13 @@ pub struct Diagnostic {
     pub message: String,
     /// What to do about it.
     pub help: String,
+    /// Whether it may pass without any input changing, as a full disk or a locked file does.
+    pub(crate) is_transient: bool,
 }
 
 impl Diagnostic {
     pub(crate) fn new(severity: Severity, code: Code, message: String, help: String) -> Self {
-        Self { severity, code, file: None, position: None, node: None, message, help }
+        Self { severity, code, file: None, position: None, node: None, message, help, is_transient: false }
     }
 
     pub(crate) fn note(code: Code, message: impl Into<String>, help: impl Into<String>) -> Self {
@@ -168,6 +174,10 @@ impl Diagnostic {
 
     pub(crate) fn error(code: Code, message: impl Into<String>, help: impl Into<String>) -> Self {
         Self::new(Severity::Error, code, message.into(), help.into())
+    }
+
+    pub(crate) fn transient(self) -> Self {
+        Self { is_transient: true, ..self }
     }
 
     pub(crate) fn at_node(self, node: impl Into<String>) -> Self {
@@ -215,4 +225,12 @@ impl<T: fmt::Display> fmt::Display for Printable<T> {
             }
         })
     }
+}
+
+/// The first few items of a list that may be long, and how many more there are.
+pub(crate) fn some_of(items: impl ExactSizeIterator<Item = String>) -> String {
+    const SHOWN: usize = 10;
+    let more = items.len().saturating_sub(SHOWN);
+    let shown = items.take(SHOWN).collect::<Vec<_>>().join(", ");
+    if more > 0 { format!("{shown} and {more} more") } else { shown }
 }

@@ -6,8 +6,8 @@ mod progress;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-pub(crate) use self::diagnostic::Printable;
 pub use self::diagnostic::{Code, Diagnostic, Severity};
+pub(crate) use self::diagnostic::{Printable, some_of};
 pub use self::progress::Progress;
 
 /// What one cook found and did, whether or not it gave a pack.

@@ -15,6 +15,8 @@ const PARALLEL_HASH_FROM: usize = 1 << 20;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Product {
     pub(crate) artifacts: Vec<Arc<Blob>>,
+    /// The material slot of each artifact, if they are the pieces of a decomposition.
+    pub(crate) slots: Vec<u32>,
     pub(crate) findings: Vec<Diagnostic>,
 }
 

@@ -2,10 +2,12 @@
 
 mod blob;
 mod cache;
+mod output;
 mod publish;
 
 pub(crate) use self::blob::{Blob, Product};
 pub use self::cache::Cache;
 pub(crate) use self::cache::CacheSession;
+pub(crate) use self::output::{FileKind, Output, folded, is_shapes_json, is_source, resolved};
 pub use self::publish::Published;
 pub(crate) use self::publish::{folder_of, publish};

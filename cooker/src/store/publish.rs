@@ -30,7 +30,7 @@ pub enum Published {
 pub(crate) fn publish(path: &Path, pieces: &[&[u8]]) -> Result<Published, Diagnostic> {
     replace(path, pieces).map_err(|error| {
         let help = "Check that the path names a file, that its folder is writable and that the disk has room.";
-        Diagnostic::error(Code::WriteFailed, format!("cannot write the file: {error}"), help).in_file(path)
+        Diagnostic::error(Code::WriteFailed, format!("cannot write the file: {error}"), help).in_file(path).transient()
     })
 }
 

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use glam::{DMat3, DVec3, Vec2, Vec3};
+use glam::{BVec3, DMat3, DVec3, Vec2, Vec3};
 use hullpack_schema::format::payload::height_field::Lattice;
 use hullpack_schema::limits::{MAX_SCALE, MIN_SCALE};
-use hullpack_schema::{Primitive, ScaleRule, tessellate};
+use hullpack_schema::{Bounds, Primitive, ScaleRule, tessellate};
 
 use crate::description::{Geometry, HeightField, TriangleMesh};
 
@@ -14,19 +14,40 @@ use crate::description::{Geometry, HeightField, TriangleMesh};
 const BALL_SEGMENTS: u32 = 20;
 const DISC_SEGMENTS: u32 = 64;
 
-/// A leaf after `map`, which must not mirror, and how far that falls short of the true surface.
-pub(super) fn bake(geometry: &Geometry, map: DMat3) -> (Geometry, f64) {
-    let stretch = (map == DMat3::from_diagonal(map.diagonal())).then(|| map.diagonal());
-    let exact = match (geometry, stretch) {
-        (Geometry::Primitive(primitive), _) => return bake_primitive(primitive, map, stretch),
-        (Geometry::Hull(points, settings), _) => Geometry::Hull(moved(points, map), *settings),
-        (Geometry::Mesh(mesh), _) => bake_mesh(mesh, map).into(),
-        (Geometry::Decomposed(mesh, settings), _) => Geometry::Decomposed(Arc::new(bake_mesh(mesh, map)), *settings),
-        (Geometry::HeightField(field), Some(stretch)) => stretch_height_field(field, stretch).into(),
-        (Geometry::HeightField(field), None) => bake_mesh(&triangulate(field), map).into(),
-        (Geometry::Compound(_), _) => unreachable!("a compound passes the map on to its parts"),
-    };
-    (exact, 0.0)
+/// A map that does not mirror, which is to be baked into points or triangles.
+#[derive(Clone, Copy)]
+pub(super) struct Deferred(pub(super) DMat3);
+
+impl Deferred {
+    /// A box around what lay within `bounds`.
+    pub(super) fn bounds(self, bounds: Bounds) -> Bounds {
+        let corner =
+            |index: u8| Vec3::select(BVec3::from_array([1, 2, 4].map(|bit| index & bit != 0)), bounds.max, bounds.min);
+        if bounds.is_empty() {
+            bounds
+        } else {
+            Bounds::around((0..8).map(|index| (self.0 * corner(index).as_dvec3()).as_vec3()))
+        }
+    }
+
+    pub(super) fn bake(self, geometry: &Geometry) -> Geometry {
+        let map = self.0;
+        match (geometry, as_stretch(map)) {
+            (Geometry::Hull(points, settings), _) => Geometry::Hull(moved(points, map), *settings),
+            (Geometry::Mesh(mesh), _) => bake_mesh(mesh, map).into(),
+            (Geometry::Decomposed(mesh, settings), _) => {
+                Geometry::Decomposed(Arc::new(bake_mesh(mesh, map)), *settings)
+            }
+            (Geometry::HeightField(field), Some(stretch)) => stretch_height_field(field, stretch).into(),
+            (Geometry::HeightField(field), None) => bake_mesh(&triangulate(field), map).into(),
+            // It was emptied for a fault.
+            (Geometry::Primitive(_) | Geometry::Compound(_), _) => geometry.clone(),
+        }
+    }
+}
+
+fn as_stretch(map: DMat3) -> Option<DVec3> {
+    (map == DMat3::from_diagonal(map.diagonal())).then(|| map.diagonal())
 }
 
 fn moved<C: FromIterator<Vec3>>(points: &[Vec3], map: DMat3) -> C {
@@ -63,7 +84,8 @@ fn triangulate(field: &HeightField) -> TriangleMesh {
     }
 }
 
-fn bake_primitive(primitive: &Primitive, map: DMat3, stretch: Option<DVec3>) -> (Geometry, f64) {
+/// A primitive after `map`, which must not mirror, and how far that falls short of the true surface.
+pub(super) fn bake_primitive(primitive: &Primitive, map: DMat3) -> (Geometry, f64) {
     let exact = match *primitive {
         Primitive::Empty => Some(Primitive::Empty),
         Primitive::Triangle { points } => {
@@ -75,7 +97,7 @@ fn bake_primitive(primitive: &Primitive, map: DMat3, stretch: Option<DVec3>) -> 
             let turned = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * normal.as_dvec3();
             Some(Primitive::Plane { normal: turned.normalize_or_zero().as_vec3() })
         }
-        _ => stretch.and_then(|stretch| stretched(primitive, stretch)),
+        _ => as_stretch(map).and_then(|stretch| stretched(primitive, stretch)),
     };
     if let Some(exact) = exact {
         return (exact.into(), 0.0);

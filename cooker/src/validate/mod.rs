@@ -4,7 +4,9 @@
 //! refer only to earlier ones, so each pass is a loop over the list, however many leaves the compounds unfold to.
 
 mod bake;
+mod budget;
 mod geometry;
+mod near_misses;
 mod placement;
 mod reach;
 #[cfg(test)]
@@ -21,6 +23,7 @@ use crate::report::{Code, Diagnostic, Severity};
 /// Gives a description with no shear, no illegal scale and no dynamic mesh, and the world scale of each of its shapes.
 pub(crate) fn validate(mut description: Description, diagnostics: &mut Vec<Diagnostic>) -> (Description, Vec<DVec3>) {
     let bounds = values::check(&mut description, diagnostics);
+    near_misses::check(&mut description, diagnostics);
     let mut variants = variants::legalise(&mut description, &bounds, diagnostics);
     let world_scales = reach::check(&mut description, &mut variants, diagnostics);
 

@@ -3,6 +3,7 @@
 use glam::DVec3;
 use hullpack_schema::limits::{MAX_COORDINATE, MAX_SCALE};
 use hullpack_schema::{Primitive, Transform};
+use rayon::prelude::*;
 
 use super::values::{too_far, too_large};
 use super::variants::{Variants, extent};
@@ -53,8 +54,21 @@ pub(super) fn check(
             widen(&mut scales[child.shape.0], outer.nest(&child.transform).scale.abs());
         }
     }
+    bake(variants, &scales);
     keep(description, variants, &scales);
     scales.into_iter().flatten().map(steady).collect()
+}
+
+/// Bakes the variants that are kept. Over the budget, the cook has failed, and they are emptied instead.
+fn bake(variants: &mut Variants, scales: &[Option<DVec3>]) {
+    let is_refused = variants.budget.is_exceeded();
+    (&mut variants.shapes, &variants.facts, scales).into_par_iter().for_each(|(shape, facts, scale)| {
+        if is_refused && !facts.is_plain {
+            shape.geometry = Primitive::Empty.into();
+        } else if let Some(deferred) = facts.deferred.filter(|_| scale.is_some()) {
+            shape.geometry = deferred.bake(&shape.geometry);
+        }
+    });
 }
 
 fn widen(largest: &mut Option<DVec3>, scale: DVec3) {

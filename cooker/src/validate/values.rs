@@ -11,6 +11,11 @@ use super::geometry::{self, Survey};
 use crate::description::{BodyDescription, Description, Distinct, Geometry, ShapeDescription, ShapeId};
 use crate::report::{Code, Diagnostic};
 
+/// Compounds share their parts, so thirty that each hold the last one twice take no room. But a query may have to
+/// visit every leaf that they unfold to.
+const MAX_LEAVES_IN_A_SHAPE: usize = MAX_INSTANCES;
+const MAX_LEAVES_IN_A_LEVEL: usize = 10 * MAX_INSTANCES;
+
 pub(super) fn not_finite(what: impl Display, value: impl Display) -> Diagnostic {
     let help = "Replace it with a finite number. A division by zero in the tool that wrote it is the usual cause.";
     Diagnostic::error(Code::NotFinite, format!("{what} is {value}"), help)
@@ -78,7 +83,9 @@ pub(super) fn check(description: &mut Description, diagnostics: &mut Vec<Diagnos
         placed.map_err(|fault| diagnostics.push(fault.at_node(&body.name))).is_ok()
     });
     check_counts(bodies, diagnostics);
-    for material in materials.iter().filter(|material| !material.is_valid()) {
+    let leaves = bodies.iter().map(|body| earlier.leaves[body.shape.0]).fold(0, usize::saturating_add);
+    diagnostics.extend(check_leaves("the bodies unfold", leaves, MAX_LEAVES_IN_A_LEVEL).err());
+    for material in materials.values().filter(|material| !material.is_valid()) {
         let (name, friction, restitution) = (&material.name, material.friction, material.restitution);
         let message = format!("the material `{name}` has the friction {friction} and the restitution {restitution}");
         diagnostics.push(Diagnostic::error(Code::InvalidValue, message, "Give finite values that are 0 or more."));
@@ -128,6 +135,14 @@ fn check_mass(body: &BodyDescription) -> Option<Diagnostic> {
     body.mass.filter(|&mass| !is_positive(mass)).map(|mass| out_of_range("mass", mass, "above 0"))
 }
 
+fn check_leaves(what: &str, leaves: usize, limit: usize) -> Result<(), Diagnostic> {
+    if leaves > limit {
+        let message = format!("{what} to {leaves} leaves, and the limit is {limit}");
+        return Err(Diagnostic::error(Code::OverLimit, message, "Repeat compounds less often inside one another."));
+    }
+    Ok(())
+}
+
 fn check_counts(bodies: &[BodyDescription], diagnostics: &mut Vec<Diagnostic>) {
     if bodies.len() > MAX_INSTANCES {
         let message = format!("the level has {} bodies, and the limit is {MAX_INSTANCES}", bodies.len());
@@ -146,6 +161,8 @@ struct Earlier {
     /// Only their nesting counts here; scales are not yet legal.
     rules: Vec<ShapeRules>,
     is_empty: Vec<bool>,
+    /// How many leaves each unfolds to, counting a shared part each time that it is reached.
+    leaves: Vec<usize>,
 }
 
 impl Earlier {
@@ -158,13 +175,21 @@ impl Earlier {
         }
     }
 
+    fn leaves_of(&self, shape: &ShapeDescription) -> usize {
+        shape.children().iter().map(|child| self.leaves[child.shape.0]).fold(0, usize::saturating_add).max(1)
+    }
+
     fn add(&mut self, shape: &ShapeDescription) {
+        self.leaves.push(self.leaves_of(shape));
         self.rules.push(self.rules_of(shape));
         self.is_empty.push(matches!(shape.geometry, Geometry::Primitive(Primitive::Empty)));
     }
 
     fn check_nesting(&self, shape: &ShapeDescription) -> Result<(), Diagnostic> {
-        if self.rules_of(shape).is_over_nested() { Err(over_nested()) } else { Ok(()) }
+        if self.rules_of(shape).is_over_nested() {
+            return Err(over_nested());
+        }
+        check_leaves("the compound unfolds", self.leaves_of(shape), MAX_LEAVES_IN_A_SHAPE)
     }
 
     fn check_parts(&self, shape: &mut ShapeDescription, faults: &mut Vec<Diagnostic>) {

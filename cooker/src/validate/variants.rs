@@ -8,21 +8,17 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::DMat3;
-use hullpack_schema::limits::{MAX_COORDINATE, MAX_TRIANGLES};
+use hullpack_schema::limits::MAX_COORDINATE;
 use hullpack_schema::{Bounds, Motion, Primitive, ShapeKind, ShapeRules, Transform};
 
-use super::bake::bake;
+use super::bake::{Deferred, bake_primitive};
+use super::budget::Budget;
 use super::geometry::{check_primitive, leaf_bounds};
 use super::placement::Placement;
 use crate::description::{
     BodyDescription, Child, DecompositionSettings, Description, Geometry, ShapeDescription, ShapeId,
 };
 use crate::report::{Code, Diagnostic};
-
-/// Baked variants allowed beyond [`VARIANTS_PER_PLACEMENT`]. Turned parts of nested compounds can each need another
-/// one on every path that leads to them, which is exponential.
-const SPARE_VARIANTS: usize = 1 << 14;
-const VARIANTS_PER_PLACEMENT: usize = 16;
 
 /// What is known about a variant, summed up over its descendants.
 #[derive(Clone, Copy)]
@@ -31,6 +27,8 @@ pub(super) struct Facts {
     pub(super) origin: usize,
     pub(super) is_plain: bool,
     pub(super) bounds: Bounds,
+    /// What is still to be baked into its geometry. That waits until all variants are known to be within the budget.
+    pub(super) deferred: Option<Deferred>,
     rules: ShapeRules,
     /// Whether it holds triangles, which have no inside.
     is_hollow: bool,
@@ -75,8 +73,7 @@ pub(super) struct Variants {
     made: HashMap<Request, usize>,
     leaf_bounds: Vec<Bounds>,
     decomposition: DecompositionSettings,
-    /// How many more variants, and points or triangles in them, may be baked.
-    budget: Option<(usize, usize)>,
+    pub(super) budget: Budget,
     faults: Vec<Diagnostic>,
 }
 
@@ -95,11 +92,13 @@ pub(super) fn legalise(
         made: HashMap::new(),
         leaf_bounds: bounds.to_vec(),
         decomposition: description.decomposition,
-        budget: Some((SPARE_VARIANTS + VARIANTS_PER_PLACEMENT * placements, MAX_TRIANGLES)),
+        budget: Budget::new(placements),
         faults: Vec::new(),
     };
     for shape in 0..variants.authored.len() {
         variants.make(Request::plain(shape));
+        let warning = variants.budget.take_warning();
+        variants.faults.extend(warning.map(|warning| warning.at_node(variants.authored[shape].node())));
     }
     description.bodies.iter_mut().for_each(|body| variants.place_body(body));
     diagnostics.append(&mut variants.faults);
@@ -135,7 +134,7 @@ impl Variants {
                 continue;
             }
             let is_plain = next == Request::plain(next.shape);
-            if self.budget.is_none() && !is_plain {
+            if self.budget.is_exceeded() && !is_plain {
                 self.add(next, Primitive::Empty.into(), None);
                 continue;
             }
@@ -158,14 +157,8 @@ impl Variants {
     /// Takes a variant from the budget before anything is allocated for it.
     fn charge(&mut self, request: Request) -> bool {
         let shape = &self.authored[request.shape];
-        let size = if request.map() == DMat3::IDENTITY { 0 } else { shape.geometry.size() };
-        self.budget = self.budget.and_then(|(count, room)| count.checked_sub(1).zip(room.checked_sub(size)));
-        if self.budget.is_none() {
-            let message = "shear and uneven scales need too many baked copies of this shape and of others";
-            let help = "Scale turned parts evenly, or apply the scale to their geometry.";
-            self.faults.push(Diagnostic::error(Code::OverLimit, message, help).at_node(shape.node()));
-        }
-        self.budget.is_some()
+        let copied = (request.map() != DMat3::IDENTITY).then_some(&shape.geometry);
+        self.budget.charge(request.shape, copied).map_err(|fault| self.faults.push(fault.at_node(shape.node()))).is_ok()
     }
 
     fn add_leaf(&mut self, request: Request) {
@@ -174,10 +167,10 @@ impl Variants {
             Geometry::Mesh(mesh) if request.solid => Geometry::Decomposed(Arc::clone(mesh), self.decomposition),
             other => other.clone(),
         };
-        if request.map() == DMat3::IDENTITY {
+        let (Geometry::Primitive(primitive), false) = (&geometry, request.map() == DMat3::IDENTITY) else {
             return self.add(request, geometry, None);
-        }
-        let (mut geometry, error) = bake(&geometry, request.map());
+        };
+        let (mut geometry, error) = bake_primitive(primitive, request.map());
         if let Geometry::Primitive(primitive) = &mut geometry
             && let Err(fault) = check_primitive(primitive)
         {
@@ -202,10 +195,19 @@ impl Variants {
     fn add(&mut self, request: Request, geometry: Geometry, faceted: Option<(usize, f64)>) {
         let origin = &self.authored[request.shape];
         let is_plain = request == Request::plain(request.shape);
+        let is_bulk = |geometry: &Geometry| !matches!(geometry, Geometry::Primitive(_) | Geometry::Compound(_));
+        let waits = is_bulk(&origin.geometry) && is_bulk(&geometry) && request.map() != DMat3::IDENTITY;
+        let deferred = waits.then(|| Deferred(request.map()));
+        let bounds = match deferred {
+            Some(deferred) => deferred.bounds(self.leaf_bounds[request.shape]),
+            None if is_plain => self.leaf_bounds[request.shape],
+            None => leaf_bounds(&geometry),
+        };
         let leaf = |kind: ShapeKind| Facts {
             origin: request.shape,
             is_plain,
-            bounds: if is_plain { self.leaf_bounds[request.shape] } else { leaf_bounds(&geometry) },
+            bounds,
+            deferred,
             rules: ShapeRules::of_leaf(kind, 0),
             is_hollow: matches!(kind, ShapeKind::Mesh | ShapeKind::HeightField),
             faceted,
@@ -213,9 +215,9 @@ impl Variants {
         let facts = match &geometry {
             Geometry::Primitive(primitive) => leaf(primitive.kind()),
             Geometry::Hull(..) | Geometry::Decomposed(..) => leaf(ShapeKind::Hull),
-            // A sheared height field is stored as a mesh, and is no more fit to be dynamic for that.
-            Geometry::Mesh(_) if matches!(origin.geometry, Geometry::Mesh(_)) => leaf(ShapeKind::Mesh),
-            Geometry::Mesh(_) | Geometry::HeightField(_) => leaf(ShapeKind::HeightField),
+            Geometry::Mesh(_) => leaf(ShapeKind::Mesh),
+            // A sheared height field will be stored as a mesh, and is no more fit to be dynamic for that.
+            Geometry::HeightField(_) => leaf(ShapeKind::HeightField),
             Geometry::Compound(children) => children.iter().fold(leaf(ShapeKind::Compound), |all, child| {
                 let part = &self.facts[child.shape.0];
                 Facts {
@@ -242,6 +244,7 @@ impl Variants {
         let (authored, is_dynamic) = (body.shape.0, body.motion == Motion::Dynamic);
         let (request, transform) = self.choose(authored, Placement::new(body.transform, body.shear.take()), is_dynamic);
         (body.shape, body.transform) = (ShapeId(self.make(request)), transform);
+        self.faults.extend(self.budget.take_warning().map(|warning| warning.at_node(&body.name)));
 
         let facts = self.facts[body.shape.0];
         let finding = match facts.rules.never_dynamic {

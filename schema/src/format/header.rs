@@ -12,7 +12,8 @@ pub const FORMAT: u32 = 1;
 /// Where the manifest begins.
 pub const HEADER_LENGTH: usize = size_of::<HeaderRecord>();
 
-const MAGIC: [u8; 8] = *b"HULLPACK";
+/// The first bytes of every pack.
+pub const MAGIC: [u8; 8] = *b"HULLPACK";
 const DOMAIN: &[u8] = b"hullpack signed pack\0";
 
 records! {

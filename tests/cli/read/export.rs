@@ -54,10 +54,10 @@ fn a_shape_is_stored_once_and_names_and_mirrors_are_kept() {
 }
 
 #[test]
-fn a_body_with_billions_of_parts_becomes_a_box() {
-    let sandbox = Sandbox::with_level(&doubling(32));
+fn a_body_with_millions_of_parts_becomes_a_box() {
+    let sandbox = Sandbox::with_level(&doubling(22));
     sandbox.run("export level.hpk -o out.glb").exits(0).says("a box stands in for 1 body, from `Many` on");
-    assert_holds(&document(&sandbox), json!({"nodes": [{"translation": [16, 0, 0], "scale": [34, 2, 2]}]}));
+    assert_holds(&document(&sandbox), json!({"nodes": [{"translation": [11, 0, 0], "scale": [24, 2, 2]}]}));
 }
 
 #[test]
@@ -72,4 +72,34 @@ fn the_pack_is_never_overwritten() {
     let sandbox = Sandbox::with_level(&yard());
     sandbox.run("export level.hpk -o ./level.hpk").exits(2).says("the pack itself");
     assert_eq!(sandbox.open("level.hpk").body_count(), 4);
+}
+
+#[test]
+fn shapes_that_differ_only_in_their_material_share_their_triangles() {
+    let floor = |material| json!({"mesh": {"vertices": [[0, 0, 0], [0, 0, 1], [1, 0, 0]], "triangles": [[0, 1, 2]]}, "material": material});
+    let bodies = json!([{"shape": "a"}, {"shape": "b"}]);
+    let sandbox = Sandbox::with_level(&json!({"shapes": {"a": floor("ice"), "b": floor("mud")}, "bodies": bodies}));
+    sandbox.run("export level.hpk -o out.glb").exits(0);
+    let document = document(&sandbox);
+    assert_holds(&document, json!({"materials": [{"name": "ice"}, {"name": "mud"}]}));
+    assert_eq!(document["accessors"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn an_export_that_was_imported_over_its_level_is_left_out() {
+    let sandbox = Sandbox::new();
+    let level = crate::level::Level::new(2, 2);
+    level.save(&sandbox, ".");
+    let before = sandbox.cook("level.gltf")["id"].take();
+    sandbox.run("export level.hpk -o out.glb").exits(0);
+
+    let mut both: Value = serde_json::from_str(&level.json(Some("level.bin"))).unwrap();
+    for mut node in document(&sandbox)["nodes"].as_array().unwrap().clone() {
+        node["name"] = format!("{}.001", node["name"].as_str().unwrap()).into();
+        let index = both["nodes"].as_array().unwrap().len();
+        both["nodes"].as_array_mut().unwrap().push(node);
+        both["scenes"][0]["nodes"].as_array_mut().unwrap().push(index.into());
+    }
+    sandbox.write("level.gltf", both.to_string());
+    assert_eq!(sandbox.cook("level.gltf --strict")["id"], before);
 }

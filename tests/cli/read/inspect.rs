@@ -36,10 +36,10 @@ fn bounds_hold_all_that_is_finite() {
 
 #[test]
 fn the_summary_is_short_unless_all_is_asked_for() {
-    let sandbox = Sandbox::with_level(&doubling(32));
+    let sandbox = Sandbox::with_level(&doubling(22));
     let summary = sandbox.run("inspect level.hpk").exits(0).stdout;
-    for words in ["33: box (1), compound (32)", "(-1, -1, -1) to (33, 1, 1)", "and 21 more"] {
+    for words in ["23: box (1), compound (22)", "(-1, -1, -1) to (23, 1, 1)", "and 11 more"] {
         assert!(summary.contains(words), "{words:?} is not in:\n{summary}");
     }
-    assert_eq!(sandbox.run("inspect level.hpk --all").stdout.matches("2 parts").count(), 32);
+    assert_eq!(sandbox.run("inspect level.hpk --all").stdout.matches("2 parts").count(), 22);
 }

@@ -6,7 +6,7 @@ use hullpack::Pack;
 
 use crate::cli::Failure;
 use crate::cli::signers::Signers;
-use crate::store::publish;
+use crate::store::{FileKind, Output};
 
 /// A pack, and who may have signed it.
 #[derive(clap::Args)]
@@ -22,12 +22,12 @@ impl Source {
         self.signers.open(&self.pack)
     }
 
-    /// Writes a file that was made from the pack, whole or not at all, and never over the pack itself.
-    pub(super) fn write_result(&self, path: &Path, pieces: &[&[u8]]) -> Result<(), Failure> {
-        if path.canonicalize().is_ok_and(|path| self.pack.canonicalize().is_ok_and(|pack| pack == path)) {
+    /// Refuses an output that would destroy a file. Commands ask before their slow work.
+    pub(super) fn check_output(&self, path: &Path, kind: FileKind) -> Result<(), Failure> {
+        let output = Output::new(path, kind);
+        if output.check_against([&self.pack]).is_err() {
             return Err(Failure::Usage("-o names the pack itself; choose another file".to_owned()));
         }
-        publish(path, pieces)?;
-        Ok(())
+        Ok(output.check()?)
     }
 }

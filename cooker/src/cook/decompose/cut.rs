@@ -154,5 +154,5 @@ fn sketch(surface: &Surface, [x, y, z]: [DVec3; 3]) -> Surface {
         corners.sort_unstable();
         seen.insert(corners)
     };
-    Surface { points, triangles: triangles.filter(is_new).collect() }
+    Surface::new(points, triangles.filter(is_new).collect())
 }

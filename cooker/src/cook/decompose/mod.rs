@@ -4,19 +4,25 @@
 
 mod bulge;
 mod cut;
+mod mass;
 mod parts;
 mod piece;
+mod polytope;
 mod search;
+mod skin;
 mod solid;
 mod surface;
 #[cfg(test)]
 mod tests;
+mod two_sided;
 
 use std::rc::Rc;
 
 use glam::{DVec3, Vec3};
+use hullpack_schema::Transform;
 
 use self::piece::Piece;
+use self::skin::Skin;
 use self::solid::Solid;
 use self::surface::{Surface, span};
 use super::Cooked;
@@ -24,7 +30,7 @@ use super::hull::{self, HullError, Slivers, millimetres};
 use crate::{Code, DecompositionSettings, Diagnostic, TriangleMesh};
 
 /// Part of the cook key. It changes whenever the same input would give other bytes.
-pub(crate) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 2;
 
 /// What every step of one decomposition needs to know. Lengths are in world metres.
 struct Job {
@@ -65,6 +71,7 @@ pub(crate) fn cook(mesh: &TriangleMesh, settings: &DecompositionSettings, world_
         Err(error) => return hull::refused(error),
     };
 
+    two_sided::remove_backs(&mut surface, tolerance);
     let groups = parts::orient_and_group(&mut surface, tolerance);
     let budget = f64::from(settings.max_error).max(tolerance);
     let job = Job {
@@ -76,7 +83,7 @@ pub(crate) fn cook(mesh: &TriangleMesh, settings: &DecompositionSettings, world_
         tolerance,
         unevenness: (1e-3 * size).min(budget / 10.0).max(tolerance),
     };
-    let Some(mut whole) = Piece::new(&job, job.solid.clone(), surface, Vec::new()) else {
+    let Some(mut whole) = Piece::new(&job, job.solid.clone(), surface.clone(), Vec::new()) else {
         return hull::refused(HullError::Line);
     };
     let is_flat = single.is_thickened();
@@ -95,8 +102,13 @@ pub(crate) fn cook(mesh: &TriangleMesh, settings: &DecompositionSettings, world_
     missed.sort_by(|a, b| b.error().total_cmp(&a.error()));
     let error = missed.iter().fold(budget, |error, piece| piece.error_beyond(&job, error));
     findings.extend((error > budget).then(|| missed_budget(&job, pieces.len(), error)));
-    let artifacts = pieces.iter().map(|piece| piece.hull.artifact(&settings.hull, world_scale)).collect();
-    Cooked { artifacts, findings }
+
+    let skins: Vec<_> = pieces.iter().map(|piece| Skin::of(&job, piece)).collect();
+    let to_shape_frame = Transform::IDENTITY.with_scale(world_scale.recip());
+    let artifacts = pieces.iter().zip(mass::shares(&job, &surface, &pieces, &skins)).map(|(piece, share)| {
+        piece.hull.artifact_of_piece(&share.transformed(&to_shape_frame), &settings.hull, world_scale)
+    });
+    Cooked { artifacts: artifacts.collect(), slots: skin::slots(&skins), findings }
 }
 
 /// The better of two attempts: cutting the mesh as a whole, and starting from the parts that it was modelled in.

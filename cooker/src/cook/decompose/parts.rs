@@ -1,14 +1,13 @@
 //! The separate parts of a mesh, with their triangles turned to face outward.
 
 use super::solid::Solid;
-use super::surface::{Surface, area_vector, edges, mean, open_edges};
+use super::surface::{Surface, area_vector, edges, mean};
 
 /// Turns the triangles that face the wrong way, and groups them: each closed part by itself, and all that is open
 /// together. A mesh with a cavity stays in one group, since the cavity's walls mean nothing alone.
 pub(super) fn orient_and_group(surface: &mut Surface, tolerance: f64) -> Vec<Vec<u32>> {
-    let (mut groups, open): (Vec<_>, Vec<_>) =
-        patches(surface).into_iter().partition(|patch| is_closed(surface, patch));
-    let inverted: Vec<_> = groups.iter().filter(|part| volume(surface, part) < 0.0).collect();
+    let (mut groups, open): (Vec<_>, Vec<_>) = patches(surface).into_iter().partition(|patch| surface.is_closed(patch));
+    let inverted: Vec<_> = groups.iter().filter(|part| surface.volume(part) < 0.0).collect();
     let mut has_cavity = false;
     if !inverted.is_empty() {
         let solid = Solid::new(surface);
@@ -19,7 +18,7 @@ pub(super) fn orient_and_group(surface: &mut Surface, tolerance: f64) -> Vec<Vec
                 solid.winding(mean(&corners) + area_vector(corners).normalize_or_zero() * tolerance) < -0.5
             };
             if part.iter().step_by(part.len().div_ceil(16)).any(is_exposed) {
-                part.iter().for_each(|&index| surface.triangles[index as usize].reverse());
+                surface.flip(part);
             } else {
                 has_cavity = true;
             }
@@ -74,15 +73,4 @@ fn patches(surface: &mut Surface) -> Vec<Vec<u32>> {
         patches.extend((areas != [0.0; 2]).then_some(patch));
     }
     patches
-}
-
-fn is_closed(surface: &Surface, patch: &[u32]) -> bool {
-    open_edges(patch.iter().map(|&index| surface.triangles[index as usize])).is_empty()
-}
-
-/// Of a closed patch; negative if it faces inward.
-fn volume(surface: &Surface, patch: &[u32]) -> f64 {
-    let corners = |index: u32| surface.corners(surface.triangles[index as usize]);
-    let apex = corners(patch[0])[0];
-    patch.iter().map(|&index| area_vector(corners(index)).dot(corners(index)[0] - apex)).sum::<f64>() / 3.0
 }

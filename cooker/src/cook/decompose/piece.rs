@@ -22,7 +22,7 @@ pub(super) struct Outline {
     pub(super) faces: Surface,
     pub(super) center: DVec3,
     edges: Vec<[u16; 2]>,
-    planes: Vec<Plane>,
+    pub(super) planes: Vec<Plane>,
 }
 
 impl Outline {
@@ -34,7 +34,7 @@ impl Outline {
             edges.extend(face.iter().zip(face.iter().cycle().skip(1)).map(|(&a, &b)| [a, b]).filter(|[a, b]| a < b));
             planes.extend(Plane::through(points[usize::from(face[0])], normal.as_dvec3() / world_scale));
         }
-        Self { center: mean(&points), faces: Surface { points, triangles }, edges, planes }
+        Self { center: mean(&points), faces: Surface::new(points, triangles), edges, planes }
     }
 
     pub(super) fn points(&self) -> &[DVec3] {
@@ -44,6 +44,11 @@ impl Outline {
     /// How far inside a point is; negative outside.
     pub(super) fn depth(&self, point: DVec3) -> f64 {
         self.planes.iter().map(|plane| -plane.height(point)).fold(f64::INFINITY, f64::min)
+    }
+
+    /// Whether a point is inside. For most that are not, this is far quicker than [`depth`](Self::depth).
+    pub(super) fn holds(&self, point: DVec3) -> bool {
+        self.planes.iter().all(|plane| plane.height(point) <= 0.0)
     }
 
     /// The corners of its section by a plane.
@@ -68,7 +73,7 @@ pub(super) struct Piece {
     pub(super) hull: ConvexHull,
     pub(super) outline: Outline,
     /// How far the piece sticks out of `hull`, at most.
-    shortfall: f64,
+    pub(super) shortfall: f64,
     pub(super) bulge: Bulge,
 }
 

@@ -186,8 +186,17 @@ impl Solid {
     /// The winding number is just under a half both in the mouth of a hole, such as a pillar's missing cap, and
     /// behind a lone sheet. Only behind the hole does it go on to rise.
     pub(super) fn contains(&self, point: DVec3, center: DVec3) -> bool {
-        let winding = self.winding(point);
-        winding > INSIDE || (winding > 0.35 && self.winding(point.midpoint(center)) > INSIDE)
+        self.counts_as_inside(self.winding(point), point, center)
+    }
+
+    /// As [`contains`](Self::contains), for a point whose winding number is known.
+    pub(super) fn counts_as_inside(&self, winding: f64, point: DVec3, center: DVec3) -> bool {
+        winding > INSIDE || (winding > 0.35 && self.encloses(point.midpoint(center)))
+    }
+
+    /// Whether a point is inside by its own winding number.
+    pub(super) fn encloses(&self, point: DVec3) -> bool {
+        self.winding(point) > INSIDE
     }
 }
 

@@ -72,21 +72,29 @@ pub(super) fn open_edges(triangles: impl Iterator<Item = [u32; 3]>) -> Vec<[u32;
 pub(super) struct Surface {
     pub(super) points: Vec<DVec3>,
     pub(super) triangles: Vec<[u32; 3]>,
+    /// The material slot of each triangle, or nothing if all have slot 0.
+    slots: Vec<u32>,
 }
 
 impl Surface {
+    /// A surface of one material.
+    pub(super) fn new(points: Vec<DVec3>, triangles: Vec<[u32; 3]>) -> Self {
+        Self { points, triangles, slots: Vec::new() }
+    }
+
     /// A mesh at its world size, with equal vertices joined.
     pub(super) fn welded(mesh: &TriangleMesh, world_scale: DVec3) -> Self {
         let bits = |index: u32| (mesh.vertices[index as usize] + 0.0).to_array().map(f32::to_bits);
         let position = |bits: [u32; 3]| Vec3::from_array(bits.map(f32::from_bits)).as_dvec3() * world_scale;
-        Self::indexed(mesh.triangles.iter().map(|triangle| triangle.map(bits)), position)
+        let triangles = mesh.triangles.iter().map(|triangle| triangle.map(bits));
+        Self { slots: mesh.slots.clone(), ..Self::indexed(triangles, position) }
     }
 
     /// Some of the triangles.
     pub(super) fn subset(&self, triangles: &[u32]) -> Self {
-        Self::indexed(triangles.iter().map(|&index| self.triangles[index as usize]), |point| {
-            self.points[point as usize]
-        })
+        let slots = triangles.iter().filter_map(|&index| self.slots.get(index as usize).copied()).collect();
+        let triangles = triangles.iter().map(|&index| self.triangles[index as usize]);
+        Self { slots, ..Self::indexed(triangles, |point| self.points[point as usize]) }
     }
 
     /// From triangles whose corners are named by keys.
@@ -102,7 +110,12 @@ impl Surface {
             })
         };
         let triangles = triangles.map(|triangle| triangle.map(&mut number)).collect();
-        Self { points, triangles }
+        Self::new(points, triangles)
+    }
+
+    /// The material slot of the triangle at an index.
+    pub(super) fn slot(&self, index: usize) -> u32 {
+        self.slots.get(index).copied().unwrap_or(0)
     }
 
     pub(super) fn corners(&self, triangle: [u32; 3]) -> [DVec3; 3] {
@@ -111,6 +124,47 @@ impl Surface {
 
     pub(super) fn iter(&self) -> impl Iterator<Item = [DVec3; 3]> {
         self.triangles.iter().map(|&triangle| self.corners(triangle))
+    }
+
+    /// Whether some of the triangles have no rim among themselves.
+    pub(super) fn is_closed(&self, triangles: &[u32]) -> bool {
+        open_edges(triangles.iter().map(|&index| self.triangles[index as usize])).is_empty()
+    }
+
+    /// What some of the triangles enclose, which must be closed. It is negative if they face inward.
+    pub(super) fn volume(&self, triangles: &[u32]) -> f64 {
+        let corners = |index: u32| self.corners(self.triangles[index as usize]);
+        let apex = corners(triangles[0])[0];
+        triangles.iter().map(|&index| area_vector(corners(index)).dot(corners(index)[0] - apex)).sum::<f64>() / 3.0
+    }
+
+    /// Makes some of the triangles face the other way.
+    pub(super) fn flip(&mut self, triangles: &[u32]) {
+        triangles.iter().for_each(|&index| self.triangles[index as usize].reverse());
+    }
+
+    /// Triangles that would close its holes: a fan from the middle of each rim.
+    pub(super) fn caps(&self) -> Vec<[DVec3; 3]> {
+        let edges = open_edges(self.triangles.iter().copied());
+        let mut onward: FxHashMap<u32, Vec<u32>> = FxHashMap::default();
+        for &[from, to] in &edges {
+            onward.entry(from).or_default().push(to);
+        }
+        // As many open edges leave a point as arrive there, so a walk along unused ones comes back to its start.
+        let mut caps = Vec::new();
+        for &[start, _] in &edges {
+            let (mut rim, mut at) = (Vec::new(), start);
+            while let Some(next) = onward.get_mut(&at).and_then(Vec::pop) {
+                rim.push(self.points[next as usize]);
+                at = next;
+                if at == start {
+                    break;
+                }
+            }
+            let middle = mean(&rim);
+            caps.extend(rim.iter().zip(rim.iter().cycle().skip(1)).map(|(&from, &to)| [to, from, middle]));
+        }
+        caps
     }
 
     /// Up to `count` triangles: the largest, and an even sample of the rest.
@@ -127,8 +181,8 @@ impl Surface {
     pub(super) fn behind(&self, plane: Plane, tolerance: f64) -> Self {
         let heights: Vec<_> = self.points.iter().map(|&point| plane.side(point, tolerance)).collect();
         // A corner is named by the ends of the edge that it cuts, or by one point twice.
-        let mut kept = Vec::new();
-        for &triangle in &self.triangles {
+        let (mut kept, mut slots) = (Vec::new(), Vec::new());
+        for (index, &triangle) in self.triangles.iter().enumerate() {
             let levels = triangle.map(|point| heights[point as usize]);
             let faces_front = || area_vector(self.corners(triangle)).dot(plane.normal) >= 0.0;
             if levels.iter().any(|&level| level < 0.0) || (levels == [0.0; 3] && faces_front()) {
@@ -139,17 +193,23 @@ impl Surface {
                     polygon.extend((levels[from] * levels[to] < 0.0).then_some([a.min(b), a.max(b)]));
                 }
                 kept.extend(polygon[1..].windows(2).map(|pair| [polygon[0], pair[0], pair[1]]));
+                if let Some(&slot) = self.slots.get(index) {
+                    slots.resize(kept.len(), slot);
+                }
             }
         }
-        Self::indexed(kept.into_iter(), |ends| {
+        let position = |ends: [u32; 2]| {
             let [a, b] = ends.map(|end| end as usize);
             crossing(self.points[a], self.points[b], heights[a], heights[b]).unwrap_or(self.points[a])
-        })
+        };
+        Self { slots, ..Self::indexed(kept.into_iter(), position) }
     }
 
+    /// Adds the triangles of another part of the same mesh.
     pub(super) fn append(&mut self, other: &Self) {
         let first = self.points.len() as u32;
         self.points.extend(&other.points);
+        self.slots.extend(&other.slots);
         self.triangles.extend(other.triangles.iter().map(|triangle| triangle.map(|point| first + point)));
     }
 }

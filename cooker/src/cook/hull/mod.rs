@@ -10,6 +10,7 @@ mod simplex;
 pub(super) mod tests;
 
 use glam::{DVec3, Vec3};
+use hullpack_schema::MassProperties;
 use hullpack_schema::format::AlignedBytes;
 use hullpack_schema::format::payload::hull::{self, Polyhedron};
 
@@ -76,13 +77,25 @@ impl ConvexHull {
         self.thickened
     }
 
-    /// Its artifact. Contacts shrink a hull by its convex radius, so that is at most half of the inner radius.
-    pub(super) fn artifact(&self, settings: &HullSettings, world_scale: DVec3) -> AlignedBytes {
+    /// Its artifact as a piece of a decomposition, where it weighs what its `share` of the solid does.
+    pub(super) fn artifact_of_piece(
+        &self,
+        share: &MassProperties,
+        settings: &HullSettings,
+        world_scale: DVec3,
+    ) -> AlignedBytes {
+        // Even a piece that stands for nothing has its centre inside.
+        let share = if share.volume() > 0.0 { *share } else { self.polyhedron.mass_properties().portion(0.0) };
+        hull::write_piece(&self.polyhedron, self.convex_radius(settings, world_scale), share)
+    }
+
+    /// In the shape's own units. Contacts shrink a hull by its convex radius, so that is at most half of the inner radius.
+    fn convex_radius(&self, settings: &HullSettings, world_scale: DVec3) -> f32 {
         let center = self.polyhedron.mass_properties().center();
         let depths = self.planes().iter().map(|&(normal, offset)| f64::from(offset) - normal.as_dvec3().dot(center));
         let inner_radius = depths.fold(f64::INFINITY, f64::min);
         let wanted = f64::from(settings.convex_radius) / world_scale.max_element();
-        hull::write(&self.polyhedron, wanted.min(inner_radius / 2.0).max(0.0) as f32)
+        wanted.min(inner_radius / 2.0).max(0.0) as f32
     }
 }
 
@@ -111,8 +124,8 @@ pub fn convex_hull(points: &[Vec3], settings: &HullSettings) -> Result<ConvexHul
 pub(crate) fn cook(points: &[Vec3], settings: &HullSettings, world_scale: DVec3) -> Cooked {
     match build(points, settings.max_points, world_scale, Slivers::Refuse) {
         Ok(hull) => Cooked {
-            artifacts: vec![hull.artifact(settings, world_scale)],
             findings: [hull.thickened.then(flat), hull.reduced.then(|| reduced(&hull))].into_iter().flatten().collect(),
+            ..hull::write(&hull.polyhedron, hull.convex_radius(settings, world_scale)).into()
         },
         Err(error) => refused(error),
     }
@@ -120,7 +133,7 @@ pub(crate) fn cook(points: &[Vec3], settings: &HullSettings, world_scale: DVec3)
 
 pub(super) fn refused(error: HullError) -> Cooked {
     let help = "give it some volume, check its scale, or remove its collision";
-    Cooked { artifacts: Vec::new(), findings: vec![Diagnostic::error(Code::DegenerateHull, error.to_string(), help)] }
+    Cooked { findings: vec![Diagnostic::error(Code::DegenerateHull, error.to_string(), help)], ..Cooked::default() }
 }
 
 pub(super) fn flat() -> Diagnostic {

@@ -111,7 +111,7 @@ fn farthest_outside(hull: &ConvexHull, points: &[Vec3]) -> f64 {
 #[track_caller]
 fn check(points: &[Vec3], max_points: usize) -> ConvexHull {
     let hull = convex_hull(points, &limited(max_points)).unwrap();
-    read(&hull.artifact(&HullSettings::default(), DVec3::ONE));
+    read(&hull.artifact_of_piece(&MassProperties::ZERO, &HullSettings::default(), DVec3::ONE));
     assert!(hull.points().len() <= max_points && hull.points().iter().all(|point| points.contains(point)));
     let rounding = 2e-6 * points.iter().map(|point| f64::from(point.length())).fold(0.0, f64::max);
 

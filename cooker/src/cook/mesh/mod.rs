@@ -40,7 +40,7 @@ pub(crate) fn cook(source: &TriangleMesh) -> Cooked {
         Skeleton::build(&mut items, Grouping { items_per_leaf: LEAF_QUADS, leaves_per_node: tree::WIDTH });
     let Some((nodes, clusters)) = clusters::pack(&skeleton, &items, &quads, vertices) else {
         let error = Diagnostic::error(Code::OverLimit, "the cooked mesh is over 4 GiB", "split it into several meshes");
-        return Cooked { artifacts: Vec::new(), findings: vec![error] };
+        return Cooked { findings: vec![error], ..Cooked::default() };
     };
     drop((quads, items));
 
@@ -52,6 +52,8 @@ pub(crate) fn cook(source: &TriangleMesh) -> Cooked {
         clusters: &clusters,
         runs: &material_runs(&source.slots),
     });
+    // A triangle of one index only holds the place of a face that was left out on purpose.
+    let flat = flat - source.triangles.iter().filter(|&&[a, b, c]| flat > 0 && a == b && b == c).count();
     let note = (flat + repeated > 0).then(|| {
         Diagnostic::note(
             Code::DroppedTriangles,
@@ -59,7 +61,7 @@ pub(crate) fn cook(source: &TriangleMesh) -> Cooked {
             "nothing needs doing: the surface is the same without them",
         )
     });
-    Cooked { artifacts: vec![artifact], findings: note.into_iter().collect() }
+    Cooked { findings: note.into_iter().collect(), ..artifact.into() }
 }
 
 /// What a mesh or height field becomes when it has no triangle to collide with.
@@ -69,7 +71,7 @@ pub(super) fn nothing_left(what: &str) -> Cooked {
         format!("the {what} has no triangle with an area, so it collides with nothing"),
         "give it faces, or remove it",
     );
-    Cooked { artifacts: vec![primitive::write(&Primitive::Empty)], findings: vec![warning] }
+    Cooked { findings: vec![warning], ..primitive::write(&Primitive::Empty).into() }
 }
 
 fn material_runs(slots: &[u32]) -> Vec<MaterialRun> {

@@ -12,7 +12,7 @@ use std::time::{Duration, SystemTime};
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::stamp::Stamp;
-use crate::import::is_source;
+use crate::store::is_source;
 
 const SNOOZE: Duration = Duration::from_millis(2);
 

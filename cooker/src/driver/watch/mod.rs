@@ -17,6 +17,7 @@ pub use self::alarm::Stopper;
 use self::stamp::Stamps;
 use super::batch::Job;
 use super::{Batch, Cooker, Outcome};
+use crate::report::Code;
 
 /// Files must rest this long before they are read.
 const DEBOUNCE: Duration = Duration::from_millis(25);
@@ -24,12 +25,15 @@ const DEBOUNCE: Duration = Duration::from_millis(25);
 const GRACE: Duration = Duration::from_millis(500);
 /// Even with events the files are looked at this often, since systems drop events and limit watches.
 const SAFETY_INTERVAL: Duration = Duration::from_secs(1);
+/// The pauses between attempts after a fault that may pass. They double from the first to the longest.
+const FIRST_RETRY: Duration = Duration::from_millis(250);
+const LONGEST_RETRY: Duration = Duration::from_secs(2);
 
 /// An iterator that cooks a [`Batch`], and then blocks until an input has to be cooked again.
 ///
 /// It follows the inputs, their buffers, their configuration and new files in input folders. A failed cook leaves the
 /// last good pack, and only a [`Stopper`] ends it. Give the cooker a [`Cache`](crate::Cache), so that only what was
-/// edited is cooked.
+/// edited is cooked. A file that cannot be read or written is reported once, and tried again until it can.
 ///
 /// ```no_run
 /// use hullpack_cooker::{Batch, Cache, Cooker, SigningKey, Watcher};
@@ -59,6 +63,15 @@ struct Input {
     since: Instant,
     /// Whether the last cook left a pack, which is put back if it goes missing.
     has_pack: bool,
+    retry: Option<Retry>,
+}
+
+/// A cook that failed for a reason that may pass, such as a full disk or a file that another program has locked.
+struct Retry {
+    /// What went wrong with which file. The messages may differ, since they name temporary files.
+    faults: Vec<(Code, Option<PathBuf>)>,
+    pause: Duration,
+    due: Instant,
 }
 
 impl Watcher {
@@ -92,7 +105,7 @@ impl Watcher {
         let mut inputs: Vec<_> = listing.jobs.into_iter().map(|job| Input::new(job, &mut earlier)).collect();
         let delays: Vec<_> = inputs.iter_mut().map(Input::delay).collect();
         let due = inputs.par_iter_mut().zip(&delays).filter(|(_, delay)| delay.is_some_and(|delay| delay.is_zero()));
-        self.ready.par_extend(due.filter_map(|(input, _)| input.cook(&self.cooker)));
+        self.ready.par_extend(due.filter_map(|(input, _)| input.cook(&self.batch, &self.cooker)));
         self.inputs = inputs.into_iter().map(|input| (input.job.source.clone(), input)).collect();
         delays.into_iter().flatten().fold(self.interval, Duration::min)
     }
@@ -117,7 +130,7 @@ impl Input {
     fn new(job: Job, earlier: &mut HashMap<PathBuf, Self>) -> Self {
         earlier.remove(&job.source).filter(|input| input.job == job).unwrap_or_else(|| {
             let seen = Stamps::of([&job.source]);
-            Self { job, cooked: None, seen, since: Instant::now(), has_pack: false }
+            Self { job, cooked: None, seen, since: Instant::now(), has_pack: false, retry: None }
         })
     }
 
@@ -133,7 +146,9 @@ impl Input {
             self.cooked = Some(Stamps::default());
         }
         let rest = match &self.cooked {
-            Some(cooked) if *cooked == self.seen => return None,
+            Some(cooked) if *cooked == self.seen => {
+                return self.retry.as_ref().map(|retry| retry.due.saturating_duration_since(Instant::now()));
+            }
             Some(cooked) if self.seen.looks_unfinished(cooked, &self.job.source) => GRACE,
             _ => DEBOUNCE,
         };
@@ -141,9 +156,9 @@ impl Input {
     }
 
     /// Cooks and publishes, unless a file changed while it was read: that could mix two saves in one pack.
-    fn cook(&mut self, cooker: &Cooker) -> Option<Outcome> {
+    fn cook(&mut self, batch: &Batch, cooker: &Cooker) -> Option<Outcome> {
         let started = SystemTime::now();
-        let attempt = self.job.cook(cooker);
+        let attempt = batch.attempt(&self.job, cooker);
         let after = Stamps::of(attempt.report().dependencies.iter().chain([&self.job.source]));
         let before = std::mem::replace(&mut self.seen, after);
         if !self.seen.held_still(&before, started) {
@@ -151,7 +166,19 @@ impl Input {
             return None;
         }
         let outcome = attempt.publish();
-        (self.cooked, self.has_pack) = (Some(self.seen.clone()), outcome.pack.is_some());
-        Some(outcome)
+        let is_retry = self.cooked.replace(self.seen.clone()).is_some_and(|cooked| cooked == self.seen);
+        self.has_pack = outcome.pack.is_some();
+
+        let last = self.retry.take().filter(|_| is_retry);
+        let faults = outcome.report.diagnostics.iter().filter(|diagnostic| diagnostic.is_transient);
+        let faults: Vec<_> = faults.map(|fault| (fault.code, fault.file.clone())).collect();
+        let is_news = last.as_ref().is_none_or(|last| last.faults != faults);
+        if !faults.is_empty() {
+            let pause = last.as_ref().map_or(FIRST_RETRY, |last| (2 * last.pause).min(LONGEST_RETRY));
+            // However slow the cook is, a fault that stays keeps the machine busy for at most half of the time.
+            let due = Instant::now() + pause.max(outcome.duration);
+            self.retry = Some(Retry { faults, pause, due });
+        }
+        is_news.then_some(outcome)
     }
 }

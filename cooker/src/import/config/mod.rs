@@ -1,53 +1,87 @@
 //! `hullpack.toml`: where it is found, and what it holds.
 
 mod parse;
+mod rules;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use globset::GlobSet;
-use hullpack_schema::{Layer, Material, PublicKey};
+use hullpack_schema::{KeyError, Layer, Material, PublicKey};
 
+pub(super) use self::rules::Rules;
 use super::settings::Settings;
 use super::{Imported, Unmarked, files};
-use crate::Code;
+use crate::{Code, Diagnostic};
 
 const FILE_NAME: &str = "hullpack.toml";
 
 #[derive(Debug, Default)]
 pub(super) struct Config {
     pub(super) path: PathBuf,
-    pub(super) signer: Option<PublicKey>,
+    /// The value of `signer`, and its line and column.
+    signer: Option<(Arc<str>, (usize, usize))>,
     pub(super) unmarked: Unmarked,
     /// The `[defaults]` and the `[limits]`.
     pub(super) defaults: Settings,
-    pub(super) rules: Vec<Rule>,
+    pub(super) rules: Rules,
     pub(super) materials: Vec<Material>,
     pub(super) layers: Vec<Layer>,
+    faults: Vec<Diagnostic>,
 }
 
-/// Settings for the nodes whose paths match.
-#[derive(Debug)]
-pub(super) struct Rule {
-    pub(super) nodes: GlobSet,
-    pub(super) settings: Settings,
-    /// The line and column of `nodes`.
-    pub(super) position: (usize, usize),
+/// The configurations that have been parsed, each with its bytes. Thousands of inputs may share one with thousands
+/// of rules. The file is still read for every input, so an edit is never missed.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ConfigCache(Arc<Mutex<HashMap<PathBuf, Parsed>>>);
+
+type Parsed = (Vec<u8>, Arc<Config>);
+
+impl ConfigCache {
+    /// Reads the `chosen` file, else the nearest one above `input`. Whatever is broken keeps its default.
+    pub(super) fn load(&self, input: Option<&Path>, chosen: Option<&Path>, imported: &mut Imported) -> Arc<Config> {
+        let Some(path) = chosen.map(Path::to_owned).or_else(|| find(input?, &mut imported.dependencies)) else {
+            return Arc::default();
+        };
+        imported.dependencies.push(path.clone());
+        let config = match files::read(&path, Code::InvalidConfig) {
+            Ok(bytes) => self.parse(path, bytes),
+            Err(fault) => Arc::new(Config { faults: vec![fault.in_file(path)], ..Config::default() }),
+        };
+        imported.signer = config.read_signer(imported);
+        imported.diagnostics.extend_from_slice(&config.faults);
+        config
+    }
+
+    fn parse(&self, path: PathBuf, bytes: Vec<u8>) -> Arc<Config> {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, config)) = known.get(&path).filter(|(parsed, _)| *parsed == bytes) {
+            return Arc::clone(config);
+        }
+        let config = Arc::new(parse::parse(&files::text(&bytes), path.clone()));
+        known.insert(path, (bytes, Arc::clone(&config)));
+        config
+    }
 }
 
 impl Config {
-    /// Reads the `chosen` file, else the nearest one above `input`. Whatever is broken keeps its default.
-    pub(super) fn load(input: Option<&Path>, chosen: Option<&Path>, imported: &mut Imported) -> Self {
-        let Some(path) = chosen.map(Path::to_owned).or_else(|| find(input?, &mut imported.dependencies)) else {
-            return Self::default();
+    fn read_signer(&self, imported: &mut Imported) -> Option<PublicKey> {
+        let (text, (line, column)) = self.signer.as_ref()?;
+        let parse = |text: &str| text.parse().map_err(|error: KeyError| error.to_string());
+        let key = if text.contains("-----") || text.chars().all(|c| c.is_ascii_hexdigit()) {
+            parse(text)
+        } else {
+            let path = self.path.with_file_name("").join(text.replace('\\', "/"));
+            let bytes = files::read(&path, Code::InvalidConfig).map_err(|fault| fault.message);
+            imported.dependencies.push(path);
+            bytes.and_then(|bytes| parse(&files::text(&bytes)))
         };
-        imported.dependencies.push(path.clone());
-        match files::read(&path, Code::InvalidConfig) {
-            Ok(bytes) => parse::parse(&files::text(&bytes), path, imported),
-            Err(fault) => {
-                imported.diagnostics.push(fault.in_file(path));
-                Self::default()
-            }
-        }
+        let report = |why| {
+            let help = "Give the public key as 64 hex digits, as a PEM block, or as the path of its .pub file.";
+            let fault = Diagnostic::error(Code::InvalidConfig, format!("`signer` names no key: {why}"), help);
+            imported.diagnostics.push(fault.in_file(&self.path).at_position(*line, *column));
+        };
+        key.map_err(report).ok()
     }
 }
 

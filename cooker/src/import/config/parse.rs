@@ -3,14 +3,15 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-use hullpack_schema::{Combine, Layer, LayerFilter, Material, PublicKey};
+use globset::{Glob, GlobBuilder};
+use hullpack_schema::{Combine, Layer, LayerFilter, Material};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{Config, Rule};
+use super::Config;
+use super::rules::{Rule, Rules};
 use crate::import::settings::{Refusal, Scalar, Settings};
-use crate::import::{Imported, Unmarked, files, nearest};
+use crate::import::{Unmarked, nearest};
 use crate::{Code, Diagnostic};
 
 type Value<'a> = Spanned<DeValue<'a>>;
@@ -30,10 +31,9 @@ const HOMES: [(&[&str], &str); 7] = [
     (LAYER_KEYS, "under [layers.NAME]"),
 ];
 
-pub(super) fn parse(text: &str, path: PathBuf, imported: &mut Imported) -> Config {
+pub(super) fn parse(text: &str, path: PathBuf) -> Config {
     let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-    let first_fault = imported.diagnostics.len();
-    let mut parser = Parser { text, line_starts, config: Config { path, ..Config::default() }, imported };
+    let mut parser = Parser { text, line_starts, config: Config { path, ..Config::default() }, rules: Vec::new() };
     match DeTable::parse(text) {
         Ok(root) => parser.root(&Spanned::new(root.span(), DeValue::Table(root.into_inner()))),
         Err(error) => {
@@ -42,8 +42,16 @@ pub(super) fn parse(text: &str, path: PathBuf, imported: &mut Imported) -> Confi
             parser.fault(span, error.message(), syntax_help(line));
         }
     }
-    parser.imported.diagnostics[first_fault..].sort_by_key(|fault| fault.position);
-    parser.config
+    let Parser { mut config, rules, .. } = parser;
+    match Rules::new(rules) {
+        Ok(rules) => config.rules = rules,
+        Err((error, (line, column))) => {
+            let fault = Diagnostic::error(Code::InvalidConfig, error.to_string(), "Shorten the globs from here on.");
+            config.faults.push(fault.in_file(&config.path).at_position(line, column));
+        }
+    }
+    config.faults.sort_by_key(|fault| fault.position);
+    config
 }
 
 /// Text that is pasted from a web page or a chat brings characters that only look like spaces and quotes.
@@ -58,14 +66,16 @@ struct Parser<'a> {
     text: &'a str,
     line_starts: Vec<usize>,
     config: Config,
-    imported: &'a mut Imported,
+    rules: Vec<Rule>,
 }
 
 impl Parser<'_> {
     fn root(&mut self, root: &Value) {
         for (key, value) in self.entries(root, &[ROOT_KEYS]) {
             match key {
-                "signer" => self.config.signer = self.signer(value),
+                "signer" => {
+                    self.config.signer = self.check(key, value, Scalar::name).zip(Some(self.position(value.span())));
+                }
                 "defaults" => self.defaults(value, &[&["unmarked"], Settings::BODY_KEYS]),
                 "limits" => self.defaults(value, &[Settings::LIMIT_KEYS]),
                 "materials" => self.table(value).for_each(|(name, value)| self.material(name.get_ref(), value)),
@@ -73,21 +83,6 @@ impl Parser<'_> {
                 _ => one_or_many(value).iter().for_each(|rule| self.rule(rule)),
             }
         }
-    }
-
-    fn signer(&mut self, value: &Value) -> Option<PublicKey> {
-        let help = "Give the public key as 64 hex digits, as a PEM block, or as the path of its .pub file.";
-        let text = self.check("signer", value, Scalar::name)?;
-        let is_inline = text.contains("-----") || text.chars().all(|c| c.is_ascii_hexdigit());
-        let key = if is_inline {
-            text.parse::<PublicKey>().map_err(|error| error.to_string())
-        } else {
-            let path = self.config.path.with_file_name("").join(text.replace('\\', "/"));
-            let bytes = files::read(&path, Code::InvalidConfig).map_err(|fault| fault.message);
-            self.imported.dependencies.push(path);
-            bytes.and_then(|bytes| files::text(&bytes).parse::<PublicKey>().map_err(|error| error.to_string()))
-        };
-        key.map_err(|why| self.fault(value.span(), format!("`signer` names no key: {why}"), help)).ok()
     }
 
     fn defaults(&mut self, table: &Value, keys: &[&[&'static str]]) {
@@ -137,7 +132,7 @@ impl Parser<'_> {
     fn rule(&mut self, table: &Value) {
         let (mut nodes, mut settings) = (None, Settings::default());
         let keys = [&["nodes"], Settings::KIND_KEYS, Settings::BODY_KEYS, Settings::LIMIT_KEYS];
-        let faults_before = self.imported.diagnostics.len();
+        let faults_before = self.config.faults.len();
         for (key, value) in self.entries(table, &keys) {
             if key == "nodes" {
                 nodes = self.globs(value).map(|globs| (globs, self.position(value.span())));
@@ -146,22 +141,21 @@ impl Parser<'_> {
             }
         }
         match nodes {
-            Some((nodes, position)) => self.config.rules.push(Rule { nodes, settings, position }),
-            None if self.imported.diagnostics.len() > faults_before => {}
+            Some((nodes, position)) => self.rules.push(Rule { nodes, settings, position }),
+            None if self.config.faults.len() > faults_before => {}
             None => self.fault(table.span(), "this rule has no `nodes`", "Add a glob, such as nodes = \"Props/*\"."),
         }
     }
 
-    fn globs(&mut self, value: &Value) -> Option<GlobSet> {
+    fn globs(&mut self, value: &Value) -> Option<Vec<Glob>> {
         let help = "Write a glob such as \"Props/*\". Brackets take a special character literally: `[[]`, `[*]`.";
-        let mut globs = GlobSetBuilder::new();
-        for pattern in one_or_many(value) {
+        let glob = |pattern: &Value| {
             let text = self.check("nodes", pattern, Scalar::name)?;
             // Paths have backslashes of their own, and should match as they are printed.
             let glob = GlobBuilder::new(&text).backslash_escape(false).build();
-            globs.add(glob.map_err(|error| self.fault(pattern.span(), error.to_string(), help)).ok()?);
-        }
-        globs.build().map_err(|error| self.fault(value.span(), error.to_string(), help)).ok()
+            glob.map_err(|error| self.fault(pattern.span(), error.to_string(), help)).ok()
+        };
+        one_or_many(value).iter().map(glob).collect()
     }
 
     fn table<'v, 'i>(
@@ -219,7 +213,7 @@ impl Parser<'_> {
     fn fault(&mut self, span: Range<usize>, message: impl Into<String>, help: impl Into<String>) {
         let (line, column) = self.position(span);
         let fault = Diagnostic::error(Code::InvalidConfig, message, help);
-        self.imported.diagnostics.push(fault.in_file(&self.config.path).at_position(line, column));
+        self.config.faults.push(fault.in_file(&self.config.path).at_position(line, column));
     }
 }
 

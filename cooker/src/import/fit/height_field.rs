@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_1_SQRT_2;
 
-use glam::{DQuat, Vec3, vec3};
+use glam::{DMat3, DQuat, DVec3, Vec3};
 use hullpack_schema::{Bounds, Transform};
 
 use super::Fitted;
@@ -16,18 +16,27 @@ const MAX_SAMPLES_PER_TRIANGLE: usize = 64;
 /// Smaller differences in height, in metres, are not worth a word.
 const NEGLIGIBLE: f32 = 1e-3;
 
-/// Turns a grid mesh into a height field. `height_scale` is the largest vertical scale at which it is placed.
-pub(in crate::import) fn height_field(mesh: &TriangleMesh, height_scale: f32) -> Fallible<Fitted> {
-    let mut grid = Grid::sample(mesh, |vertex| vertex)?;
-    let mut rotation = DQuat::IDENTITY;
+/// Turns a grid mesh into a height field. Its node has this `rotation` in the world, and at most this `scale`.
+pub(in crate::import) fn height_field(mesh: &TriangleMesh, rotation: DQuat, scale: DVec3) -> Fallible<Fitted> {
+    // A tool whose Z is up leaves its grids as they are, and turns their nodes.
+    let (mut frame, mut grid) = match Grid::sample(mesh, DMat3::IDENTITY) {
+        Ok(grid) => (DMat3::IDENTITY, grid),
+        Err(fault) => {
+            let mut turned = other_frames(mesh, rotation).map(|frame| Ok((frame, Grid::sample(mesh, frame)?)));
+            let likeliest: Fallible<_> = turned.next().expect("there are several");
+            let is_upright = (rotation * DVec3::Y).y.abs() > FRAC_1_SQRT_2;
+            likeliest
+                .or_else(|other| turned.find(Result::is_ok).unwrap_or(Err(if is_upright { fault } else { other })))?
+        }
+    };
     // A height field splits its cells one way. A quarter turn gives the other.
     if 2 * grid.crossed_cells().count() > grid.cells.iter().filter(|cell| cell.is_covered()).count() {
-        grid = Grid::sample(mesh, |vertex| vec3(-vertex.z, vertex.y, vertex.x))?;
-        rotation = DQuat::from_xyzw(0.0, FRAC_1_SQRT_2, 0.0, FRAC_1_SQRT_2);
+        frame *= DMat3::from_cols(DVec3::NEG_Z, DVec3::Y, DVec3::X);
+        grid = Grid::sample(mesh, frame)?;
     }
-    let warnings = grid.differences(height_scale);
-    let pose = Transform::IDENTITY.with_rotation(rotation);
-    let translation = pose.transform_point(grid.bounds.center().with_y(0.0).as_dvec3());
+    let warnings = grid.differences((frame.y_axis * scale).length() as f32);
+    let pose = Transform::IDENTITY.with_rotation(DQuat::from_mat3(&frame));
+    let translation = frame * grid.bounds.center().with_y(0.0).as_dvec3();
 
     let size = grid.bounds.size();
     let mut field = HeightField::new([size.x, size.z], grid.columns, grid.heights);
@@ -35,6 +44,22 @@ pub(in crate::import) fn height_field(mesh: &TriangleMesh, height_scale: f32) ->
         field.slots = grid.cells.iter().flat_map(|cell| cell.slots).collect();
     }
     Ok(Fitted { warnings, ..Fitted::new(field, Transform { translation, ..pose }) })
+}
+
+/// The frames that a grid may lie in if its own Y is not up, with Y on the side that it faces. The likeliest is first.
+fn other_frames(mesh: &TriangleMesh, rotation: DQuat) -> impl Iterator<Item = DMat3> {
+    let corners = |triangle: &[u32; 3]| triangle.map(|index| mesh.vertices[index as usize].as_dvec3());
+    let facing: DVec3 = mesh.triangles.iter().map(corners).map(|[a, b, c]| (b - a).cross(c - a)).sum();
+    let with_up = |up: DVec3, across: DVec3| {
+        let up = if facing.dot(up) < 0.0 { -up } else { up };
+        DMat3::from_cols(across, up, across.cross(up))
+    };
+    let world = DMat3::from_quat(rotation).transpose();
+    let mut square = [with_up(DVec3::Z, DVec3::X), with_up(DVec3::X, DVec3::Z)];
+    if world.y_axis.x.abs() > world.y_axis.z.abs() {
+        square.reverse();
+    }
+    square.into_iter().chain([with_up(world.y_axis, world.x_axis)])
 }
 
 /// The corners of a cell are numbered with 1 for +X and 2 for +Z, and a triangle by the corner that it lacks.
@@ -61,7 +86,10 @@ struct Grid {
 }
 
 impl Grid {
-    fn sample(mesh: &TriangleMesh, turn: fn(Vec3) -> Vec3) -> Fallible<Self> {
+    /// Reads the grid whose axes are those of `frame`.
+    fn sample(mesh: &TriangleMesh, frame: DMat3) -> Fallible<Self> {
+        let into_frame = frame.transpose();
+        let turn = |vertex: Vec3| (into_frame * vertex.as_dvec3()).as_vec3();
         let corners = |triangle: &[u32; 3]| triangle.map(|index| turn(mesh.vertices[index as usize]));
         let has_area = |[a, b, c]: &[Vec3; 3]| (b - a).cross(c - a) != Vec3::ZERO;
         let spans = mesh.triangles.iter().map(corners).filter(has_area).map(|corners| Bounds::around(corners).size());

@@ -10,9 +10,11 @@ mod scene;
 
 use std::path::Path;
 
+use rustc_hash::FxHashSet;
+
 use self::file::buffers::Buffers;
 use self::file::document::{self, Document};
-use self::marks::Context;
+use self::marks::{Context, RenderMaterials, overlay};
 use self::scene::Scene;
 use super::config::Config;
 use super::{ImportOptions, Imported, files};
@@ -35,11 +37,19 @@ pub(super) fn read(
         Err(faults) => return imported.diagnostics.extend(faults),
     };
     let buffers = Buffers::new(&document.root, folder, binary.as_deref());
-    let scene = Scene::read(&document, &buffers, &mut imported.diagnostics);
-    let (unmarked, ignore_marks) = (options.unmarked.unwrap_or(config.unmarked), options.ignore_marks);
-    build::describe(
-        &Context { document: &document, buffers: &buffers, scene: &scene, config, unmarked, ignore_marks },
-        imported,
-    );
+    let ImportOptions { unmarked, ignore_marks, .. } = *options;
+    let (mut findings, nothing) = (Vec::new(), FxHashSet::default());
+    let mut scene = Scene::read(&document, &buffers, &nothing, &mut findings);
+    if let Some((overlay, note)) = overlay::find(&scene).filter(|_| !ignore_marks) {
+        findings = vec![note];
+        scene = Scene::read(&document, &buffers, &overlay, &mut findings);
+    }
+    let materials = &RenderMaterials::read(&document, ignore_marks, &mut findings);
+    imported.diagnostics.append(&mut findings);
+
+    let unmarked = unmarked.unwrap_or(config.unmarked);
+    let context =
+        Context { document: &document, buffers: &buffers, scene: &scene, materials, config, unmarked, ignore_marks };
+    build::describe(&context, imported);
     imported.dependencies.extend(buffers.into_files());
 }

@@ -25,9 +25,9 @@ pub(super) fn shape(
         Diagnostic::error(Code::InvalidShapesFile, format!("the shape has {found}"), help)
     })?;
     let (several, children) = match &mut kind {
-        Kind::Mesh(syntax::Mesh { materials, .. }) | Kind::HeightField(syntax::HeightField { materials, .. }) => {
-            (materials.take(), Vec::new())
-        }
+        Kind::Mesh(syntax::Mesh { materials, .. })
+        | Kind::Decompose(syntax::Decompose { materials, .. })
+        | Kind::HeightField(syntax::HeightField { materials, .. }) => (materials.take(), Vec::new()),
         Kind::Compound(compound) => (None, std::mem::take(&mut compound.children)),
         _ => (None, Vec::new()),
     };
@@ -74,11 +74,11 @@ fn geometry(kind: Kind, limits: &Settings) -> Result<Geometry, Diagnostic> {
         Kind::Mesh(syntax::Mesh { vertices, triangles, materials: _, slots }) => {
             TriangleMesh { slots: plain(slots), ..mesh(vertices, triangles) }.into()
         }
-        Kind::Decompose(syntax::Decompose { vertices, triangles, max_hulls, max_error }) => {
+        Kind::Decompose(syntax::Decompose { vertices, triangles, materials: _, slots, max_hulls, max_error }) => {
             let mut settings = limits.decomposition();
             settings.max_hulls = max_hulls.map_or(settings.max_hulls, |whole| whole.0);
             settings.max_error = max_error.unwrap_or(settings.max_error);
-            Geometry::Decomposed(Arc::new(mesh(vertices, triangles)), settings)
+            Geometry::Decomposed(Arc::new(TriangleMesh { slots: plain(slots), ..mesh(vertices, triangles) }), settings)
         }
         Kind::HeightField(field) => height_field(field)?.into(),
         Kind::Compound(_) => Geometry::Compound(Vec::new()),

@@ -136,6 +136,10 @@ kinds! {
         pub(super) vertices: Vec<Point>,
         /// Indices into `vertices`, counter-clockwise from outside.
         pub(super) triangles: Vec<[Whole<u32>; 3]>,
+        /// The names of several materials, in place of `material`. Each hull takes the one that covers most of it.
+        pub(super) materials: Option<Vec<String>>,
+        /// For each triangle, an index into `materials`.
+        pub(super) slots: Option<Vec<Whole<u32>>>,
         /// The most hulls; 64 by default.
         pub(super) max_hulls: Option<Whole>,
         /// How far the hulls may stray from the mesh; 0.05 by default.

@@ -20,8 +20,8 @@ fn the_nearest_file_above_the_input_gives_materials_layers_limits_and_the_signer
     assert!(
         matches!(imported.description.shapes[0].geometry, Geometry::Hull(_, settings) if settings.max_points == 32)
     );
-    assert_eq!(imported.description.materials[0].friction, 0.0);
-    assert_eq!(imported.description.layers[0].filter, LayerFilter::Only(vec!["floor".into()]));
+    assert_eq!(imported.description.materials["Ice"].friction, 0.0);
+    assert_eq!(imported.description.layers["ghost"].filter, LayerFilter::Only(vec!["floor".into()]));
     assert!(imported.dependencies.iter().any(|path| path.ends_with("levels/hullpack.toml")));
 }
 
@@ -53,4 +53,17 @@ fn a_character_that_only_looks_like_a_space_is_named() {
     let imported =
         import_files(&[("a.shapes.json", b"{}"), ("hullpack.toml", "[limits]\nhull_points\u{a0}= 8".as_bytes())]);
     assert!(imported.diagnostics[0].help.contains("U+00A0"), "{:?}", imported.diagnostics);
+}
+
+#[test]
+fn among_more_rules_than_one_set_holds_the_last_that_matches_wins() {
+    let mut file = File::with_box(json!([{"name": "Zone7_a", "mesh": 0}, {"name": "Zone999_a", "mesh": 0}]));
+    file.config =
+        (0..1200).map(|i| format!("[[rule]]\nnodes = 'Zone{}_*'\ncollision_layer = 'l{i}'\n", i % 1000)).collect();
+    let imported = file.import();
+    assert_eq!([&imported.body("Zone7_a").layer, &imported.body("Zone999_a").layer], ["l1007", "l999"]);
+    assert_eq!(
+        imported.diagnostics.last().unwrap().message,
+        "this rule and 1177 later ones match no node of the scene"
+    );
 }

@@ -206,3 +206,30 @@ fn a_glb_is_read_and_every_truncation_of_it_is_refused() {
         assert_eq!(import_files(&[("level.glb", &glb[..length])]).complaints(), [Code::InvalidGltf]);
     }
 }
+
+#[test]
+fn gltf_1_is_called_that_in_both_containers() {
+    let text = json!({"asset": {"version": "1.0"}, "nodes": {"room": {}}}).to_string();
+    for bytes in [text.as_bytes(), b"glTF\x01\0\0\0\x20\0\0\0"] {
+        let imported = import_files(&[("old.glb", bytes)]);
+        assert_eq!(imported.complaints(), [Code::UnsupportedGltf]);
+        assert!(imported.diagnostics[0].message.contains("glTF 1.0"));
+    }
+}
+
+#[test]
+fn an_empty_list_of_instances_places_nothing() {
+    let instancing = json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": null, "SCALE": null}}});
+    let imported =
+        File::with_box(json!([{"name": "Floor", "mesh": 0}, {"mesh": 0, "extensions": instancing}])).import();
+    assert_eq!((imported.names(), imported.complaints()), (vec!["Floor"], vec![]));
+}
+
+#[test]
+fn views_that_repeat_a_stream_are_refused_from_their_counts() {
+    let mut file = File::with_box(json!([{"mesh": 0}]));
+    let compression = json!({"buffer": 0, "byteLength": 4, "byteStride": 12, "count": 1 << 20, "mode": "ATTRIBUTES"});
+    file.json["bufferViews"][0]["extensions"]["EXT_meshopt_compression"] = compression;
+    file.json["bufferViews"] = vec![file.json["bufferViews"][0].clone(); 100].into();
+    assert!(file.import().diagnostics[0].message.contains("expand to 1200 MiB"));
+}

@@ -123,3 +123,78 @@ fn a_height_field_matches_its_grid_whichever_way_the_cells_are_split() {
     let cube = File::with_box(json!([{"mesh": 0, "extras": {"collision": "height_field"}}]));
     assert_eq!(cube.import().complaints(), [Code::NotAHeightField]);
 }
+
+#[test]
+fn an_empty_is_the_primitive_that_it_is_marked_as_but_not_one_that_passes_down() {
+    let mut file = File::with_box(json!([
+        {"name": "Zone", "scale": [2, 1, 3], "extras": {"collision": "box", "collision_trigger": true}},
+        {"name": "Pill", "scale": [2, 0.5, -0.5], "extras": {"collision": "capsule"}},
+        {"name": "Props", "children": [3, 4], "extras": {"collision": "box"}},
+        {"name": "Crate", "mesh": 0},
+        {"name": "Socket"},
+        {"name": "Goal"},
+        {"name": "GoalCamera", "camera": 0},
+    ]));
+    file.config = "[[rule]]\nnodes = 'Goal*'\ncollision = 'sphere'".into();
+    let imported = file.import();
+    assert_eq!((imported.names(), imported.complaints()), (vec!["Zone", "Pill", "Props/Crate", "Goal"], vec![]));
+    assert_eq!(imported.primitive("Zone"), Primitive::Box { half_extents: Vec3::ONE });
+    assert_eq!(imported.primitive("Pill"), Primitive::Capsule { radius: 1.0, half_height: 3.0 });
+    let pill = imported.world("Pill");
+    assert!(pill.transform_point3(glam::DVec3::Y * 4.0).abs().abs_diff_eq(glam::DVec3::X * 2.0, 1e-9));
+    assert!(imported.body("Pill").transform.scale.abs().abs_diff_eq(glam::DVec3::splat(0.5), 1e-9));
+}
+
+#[test]
+fn a_render_material_removes_or_renames_its_faces_and_the_rest_keep_their_indices() {
+    let mut file = File::new();
+    let strip = |file: &mut File, height: f32, material: usize| {
+        let positions = file.accessor(5126, "VEC3", &QUAD.map(|[x, _, z]| [x, height, z]));
+        json!({"attributes": {"POSITION": positions}, "mode": 5, "material": material})
+    };
+    let (leaves, bark) = (strip(&mut file, 9.0, 0), strip(&mut file, 0.0, 1));
+    file.json["meshes"] = json!([{"primitives": [leaves, bark]}, {"primitives": [leaves]}]);
+    file.json["materials"] =
+        json!([{"extras": {"collision": "none"}}, {"name": "Bark_2k", "extras": {"collision_material": "wood"}}]);
+    file.json["nodes"] = json!([
+        {"name": "Tree", "mesh": 0},
+        {"name": "Stump", "mesh": 0, "extras": {"collision": "hull"}},
+        {"name": "Bush", "mesh": 1},
+    ]);
+    let imported = file.import();
+    assert_eq!((imported.names(), imported.diagnostics.len()), (vec!["Tree", "Stump"], 0));
+    assert_eq!(imported.corners("Tree")[..3], [[QUAD[0]; 3], [QUAD[0]; 3], [QUAD[0], QUAD[1], QUAD[2]]]);
+    assert_eq!(imported.shape("Tree").materials, [Some("wood".to_owned())]);
+    assert!(
+        matches!(&imported.shape("Stump").geometry, Geometry::Hull(points, _) if points.iter().all(|it| it.y == 0.0))
+    );
+}
+
+#[test]
+fn a_height_field_may_be_upright_only_in_the_world() {
+    let upright: Vec<_> = (0..9_u8).map(|i| vec3((i % 3).into(), f32::from(i * i % 5), (i / 3 * 2).into())).collect();
+    let cells = [0, 1, 3, 4].map(|i| [[i, i + 3, i + 4], [i, i + 4, i + 1]]);
+    let quarter = std::f32::consts::FRAC_PI_2;
+    for turn in [
+        Quat::from_rotation_x(-quarter),
+        Quat::from_rotation_x(quarter),
+        Quat::from_rotation_z(quarter),
+        Quat::from_rotation_z(0.5),
+    ] {
+        let mut file = File::new();
+        file.mesh(&TriangleMesh::new(upright.iter().map(|&vertex| turn.inverse() * vertex), cells.as_flattened()));
+        file.json["nodes"] = json!([{"mesh": 0, "rotation": turn.to_array(), "extras": {"collision": "height_field"}}]);
+        let imported = file.import();
+        assert_eq!(imported.complaints(), [], "{turn}");
+        let child = &imported.parts("node")[0];
+        let Geometry::HeightField(field) = &imported.description.shapes[child.shape.0].geometry else {
+            panic!("no field")
+        };
+        let place = imported.world("node") * child.transform.to_affine();
+        assert!(place.transform_vector3(glam::DVec3::Y).y > 0.999, "{turn}");
+        let is_a_vertex = |sample: Vec3| {
+            upright.iter().any(|it| it.as_dvec3().distance(place.transform_point3(sample.into())) < 1e-4)
+        };
+        assert!(field.vertices().count() == 9 && field.vertices().all(is_a_vertex), "{turn}");
+    }
+}

@@ -3,7 +3,9 @@
 mod config;
 mod formats;
 mod marks;
+mod names;
 mod physics;
+mod unused;
 
 use std::fs;
 

@@ -33,7 +33,7 @@ fn colliders_under_one_motion_are_one_body_and_its_trigger_is_another() {
     let [wheel, bed] = imported.parts("Cart") else { panic!("expected two parts") };
     assert_eq!((wheel.name.as_str(), bed.name.as_str()), ("Wheel", "Bed"));
     assert_eq!(imported.description.shapes[wheel.shape.0].materials, [Some("Rubber".to_owned())]);
-    let rubber = &imported.description.materials[0];
+    let rubber = &imported.description.materials["Rubber"];
     assert_eq!((rubber.friction, rubber.restitution, rubber.friction_combine), (0.75, 0.5, Combine::Maximum));
     assert!(imported.body("Cart#trigger").trigger);
     let cone = Primitive::TaperedCylinder { top_radius: 0.0, bottom_radius: 0.25, half_height: 0.25 };
@@ -51,9 +51,7 @@ fn filters_become_layers_that_give_the_same_pairs() {
     ]);
     let node = |i: usize| khr(&i.to_string(), json!({"collider": {"geometry": {"shape": 0}, "collisionFilter": i}}));
     let imported = khr_file((0..4).map(node).collect(), json!({"collisionFilters": filters})).import();
-    let layer = |i: usize| -> &Layer {
-        imported.description.layers.iter().find(|layer| layer.name == imported.body(&i.to_string()).layer).unwrap()
-    };
+    let layer = |i: usize| -> &Layer { &imported.description.layers[&imported.body(&i.to_string()).layer] };
     let pairs = [0, 1, 2, 3].map(|a| [0, 1, 2, 3].map(|b| u8::from(layer(a).collides_with(layer(b)))));
     assert_eq!(pairs, [[1, 1, 1, 1], [1, 1, 0, 0], [1, 0, 0, 1], [1, 0, 1, 1]]);
 }
@@ -88,4 +86,38 @@ fn each_omi_generation_gives_the_same_capsule() {
         file.json["extensions"] = root;
         assert_eq!(file.import().primitive("node"), Primitive::Capsule { radius: 0.5, half_height: 1.0 });
     }
+}
+
+#[test]
+fn a_body_in_no_system_passes_every_list_of_systems() {
+    let collider =
+        |name, filter: Value| khr(name, json!({"collider": {"geometry": {"shape": 0}, "collisionFilter": filter}}));
+    let mut nodes = json!([
+        collider("Floor", json!(0)),
+        collider("Ball", json!(-1)),
+        collider("Named", json!(-1)),
+        collider("Other", json!(1))
+    ]);
+    nodes[2]["extras"] = json!({"collision_layer": "props"});
+    let filters = json!([{"collisionSystems": ["a"], "collideWithSystems": ["a"]}, {"collisionSystems": ["b"]}]);
+    let imported = khr_file(nodes, json!({"collisionFilters": filters})).import();
+    let floor = &imported.description.layers["a"];
+    let meets = ["Ball", "Named", "Other"].map(|body| floor.collides_with(&Layer::new(&imported.body(body).layer)));
+    assert_eq!(meets, [true, true, false]);
+}
+
+#[test]
+fn what_godot_really_writes_is_read() {
+    let body = json!({"motion": {}, "collider": {"shape": 0, "collisionFilter": 0}});
+    let mut file = File::with_box(json!([{"name": "Mat", "extensions": {"OMI_physics_body": body}}]));
+    file.json["extensionsRequired"] =
+        json!(["KHR_node_visibility", "GODOT_single_root", "ADOBE_materials_thin_transparency"]);
+    file.json["extensions"] = json!({
+        "OMI_physics_shape": {"shapes": [{"type": "box", "box": {"size": [2, 0, 2]}}]},
+        "OMI_physics_body": {"collisionFilters": [{"collisionSystems": ["a"], "collideWithSystems": []}]},
+    });
+    let imported = file.import();
+    assert_eq!((imported.complaints(), imported.body("Mat").motion), (vec![], Motion::Dynamic));
+    assert!(matches!(imported.shape("Mat").geometry, Geometry::Hull(..)));
+    assert!(imported.description.layers["a"].collides_with(&Layer::new("anything")));
 }

@@ -18,8 +18,8 @@ use crate::store::{Blob, Product};
 
 const HEAD: u64 = 32 + 8;
 
-/// The length of each artifact, and the findings.
-type Index = (Vec<u64>, Vec<(Severity, Code, String, String)>);
+/// The length of each artifact, their material slots, and the findings.
+type Index = (Vec<u64>, Vec<u32>, Vec<(Severity, Code, String, String)>);
 
 fn seal(key: Digest, index: &[u8], artifacts: &[Arc<Blob>]) -> [u8; 32] {
     let mut hasher = blake3::Hasher::new();
@@ -31,9 +31,14 @@ fn seal(key: Digest, index: &[u8], artifacts: &[Arc<Blob>]) -> [u8; 32] {
 }
 
 /// Writes an entry, and gives its length.
-pub(super) fn write(mut out: impl Write, key: Digest, Product { artifacts, findings }: &Product) -> io::Result<u64> {
+pub(super) fn write(
+    mut out: impl Write,
+    key: Digest,
+    Product { artifacts, slots, findings }: &Product,
+) -> io::Result<u64> {
     let index: Index = (
         artifacts.iter().map(|artifact| artifact.bytes.len() as u64).collect(),
+        slots.clone(),
         findings.iter().map(|found| (found.severity, found.code, found.message.clone(), found.help.clone())).collect(),
     );
     let text = serde_json::to_vec(&index)?;
@@ -53,13 +58,16 @@ pub(super) fn read(mut file: impl Read, length: u64, key: Digest) -> Option<Prod
     let head = take(HEAD)?;
     let (stored_seal, text_length) = head.split_first_chunk::<32>()?;
     let text = take(u64::from_le_bytes(text_length.try_into().ok()?))?;
-    let (lengths, findings): Index = serde_json::from_slice(&text).ok()?;
+    let (lengths, slots, findings): Index = serde_json::from_slice(&text).ok()?;
     let artifact = |length| take(length).map(Blob::new).filter(|blob| blob.try_summary().is_some());
     let artifacts: Vec<_> = lengths.into_iter().map(artifact).collect::<Option<_>>()?;
     let findings =
         findings.into_iter().map(|(severity, code, message, help)| Diagnostic::new(severity, code, message, help));
-    (left == 0 && *stored_seal == seal(key, &text, &artifacts))
-        .then(|| Product { artifacts, findings: findings.collect() })
+    (left == 0 && *stored_seal == seal(key, &text, &artifacts)).then(|| Product {
+        artifacts,
+        slots,
+        findings: findings.collect(),
+    })
 }
 
 #[cfg(test)]
@@ -73,6 +81,7 @@ mod tests {
     fn every_flipped_byte_every_truncation_and_another_key_are_noticed() {
         let product = Product {
             artifacts: vec![Blob::new(primitive::write(&Primitive::Sphere { radius: 1.0 }))],
+            slots: vec![0],
             findings: vec![Diagnostic::warning(Code::FlatHull, "flat", "thicken it")],
         };
         let (key, mut bytes) = (Digest::of(b"key"), Vec::new());

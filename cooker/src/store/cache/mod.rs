@@ -18,6 +18,10 @@ use super::Product;
 use super::publish::{ABANDONED_AFTER, TEMPORARY_PREFIX, temporary_beside};
 use crate::report::{Code, Diagnostic};
 
+/// Changes with the layout of an entry, so that older ones are passed over and not taken for damaged.
+const ENTRY_VERSION: u8 = 2;
+/// A file takes whole blocks of the disk, and most entries are far smaller than one.
+const BLOCK: u64 = 4096;
 const EXTENSION: &str = "shape";
 /// Holds an estimate of the bytes in use, so that a cook need not list the folder to know that there is room.
 const TALLY: &str = "hullpack-cache-size";
@@ -62,7 +66,7 @@ impl Cache {
         &self.folder
     }
 
-    /// The bytes that its entries take.
+    /// The bytes that its entries take on a disk with blocks of 4 KiB.
     pub fn size(&self) -> io::Result<u64> {
         Ok(self.list()?.iter().map(|entry| entry.size).sum())
     }
@@ -87,7 +91,7 @@ impl Cache {
             };
             let name = file.file_name().to_string_lossy().into_owned();
             if name.split_once('.').is_some_and(|(key, rest)| rest == EXTENSION && key.parse::<Digest>().is_ok()) {
-                entries.push(Listed { last_used, size, path: file.path() });
+                entries.push(Listed { last_used, size: size.next_multiple_of(BLOCK), path: file.path() });
             } else if name.starts_with(TEMPORARY_PREFIX) && is_older(last_used, ABANDONED_AFTER) {
                 remove(&file.path())?;
             }
@@ -153,7 +157,7 @@ impl<'a> CacheSession<'a> {
 
     fn path(&self, key: Digest) -> PathBuf {
         // Entries hold the text of findings, which a release may change without changing an artifact.
-        let name = Digest::of(&[env!("CARGO_PKG_VERSION").as_bytes(), key.as_bytes()].concat());
+        let name = Digest::of(&[env!("CARGO_PKG_VERSION").as_bytes(), &[ENTRY_VERSION], key.as_bytes()].concat());
         self.cache.folder.join(format!("{name}.{EXTENSION}"))
     }
 
@@ -176,7 +180,7 @@ impl<'a> CacheSession<'a> {
         // Entries are not synced: one that a power cut tears fails its hash, and is cooked again.
         let store = || -> io::Result<()> {
             let mut file = temporary_beside(&path)?;
-            self.added.fetch_add(entry::write(file.as_file_mut(), key, product)?, Relaxed);
+            self.added.fetch_add(entry::write(file.as_file_mut(), key, product)?.next_multiple_of(BLOCK), Relaxed);
             Ok(file.persist(&path).map(drop)?)
         };
         if self.failure.get().is_none()

@@ -65,8 +65,13 @@ impl Polyhedron {
 
 /// The artifact of a hull.
 pub fn write(hull: &Polyhedron, convex_radius: f32) -> AlignedBytes {
+    write_piece(hull, convex_radius, hull.mass_properties())
+}
+
+/// The artifact of a hull that stands for a `share` of a larger solid, and states that in place of its own volume.
+pub fn write_piece(hull: &Polyhedron, convex_radius: f32, share: MassProperties) -> AlignedBytes {
     let bounds = Bounds::around(hull.points.iter().copied());
-    let summary = Summary { kind: ShapeKind::Hull, bounds, mass: hull.mass_properties() };
+    let summary = Summary { kind: ShapeKind::Hull, bounds, mass: share };
     artifact::write(&summary, PayloadTag::portable(), |out| {
         out.push(&[Head {
             point_count: (hull.points.len() as u32).into(),

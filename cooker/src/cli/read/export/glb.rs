@@ -42,6 +42,12 @@ pub(super) struct Glb<'a> {
     known_materials: BTreeMap<(ShapeKind, Option<String>), usize>,
 }
 
+/// Where a surface is stored. Meshes that differ only in their materials share it.
+pub(super) struct Accessors {
+    positions: usize,
+    patches: Vec<usize>,
+}
+
 #[derive(Default, Serialize)]
 struct Scene {
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -79,6 +85,9 @@ pub(super) struct Properties<'a> {
     pub(super) trigger: Option<bool>,
     #[serde(rename = "collision_walkable", skip_serializing_if = "Option::is_none")]
     pub(super) walkable: Option<bool>,
+    /// On each body, so that a cook can leave the export out where it has been imported over its level.
+    #[serde(rename = "hullpack_export", skip_serializing_if = "Option::is_none")]
+    pub(super) is_export: Option<bool>,
 }
 
 impl<'a> Node<'a> {
@@ -96,8 +105,8 @@ impl<'a> Glb<'a> {
         index
     }
 
-    /// It gets no normals, which tells viewers to shade it flat. A surface without triangles gives no mesh.
-    pub(super) fn add_mesh(&mut self, name: &str, kind: ShapeKind, surface: &Surface<'_>) -> Option<usize> {
+    /// Stores a surface, unless it has no triangles. It gets no normals, which tells viewers to shade it flat.
+    pub(super) fn add_accessors(&mut self, surface: &Surface<'_>) -> Option<Accessors> {
         if surface.patches.is_empty() {
             return None;
         }
@@ -110,16 +119,28 @@ impl<'a> Glb<'a> {
         });
         let positions = push(&mut self.accessors, accessor);
 
-        let mut primitives = Vec::new();
-        for (material, triangles) in &surface.patches {
+        let mut patches = Vec::new();
+        for (_, triangles) in &surface.patches {
             let accessor = json!({
                 "bufferView": self.add_view(ELEMENT_ARRAY_BUFFER, triangles.iter().flatten().copied()),
                 "componentType": UNSIGNED_INT, "type": "SCALAR", "count": triangles.len() * 3,
             });
-            let (indices, material) = (push(&mut self.accessors, accessor), self.material(kind, *material));
-            primitives.push(json!({"attributes": {"POSITION": positions}, "indices": indices, "material": material}));
+            patches.push(push(&mut self.accessors, accessor));
         }
-        Some(push(&mut self.meshes, json!({"name": name, "primitives": primitives})))
+        Some(Accessors { positions, patches })
+    }
+
+    /// Takes a material for each patch.
+    pub(super) fn add_mesh<'m>(
+        &mut self,
+        name: &str,
+        kind: ShapeKind,
+        accessors: &Accessors,
+        materials: impl Iterator<Item = Option<&'m str>>,
+    ) -> usize {
+        let primitive = |(indices, material)| json!({"attributes": {"POSITION": accessors.positions}, "indices": indices, "material": self.material(kind, material)});
+        let primitives: Vec<_> = accessors.patches.iter().zip(materials).map(primitive).collect();
+        push(&mut self.meshes, json!({"name": name, "primitives": primitives}))
     }
 
     fn add_view(&mut self, target: u32, words: impl Iterator<Item = u32>) -> usize {

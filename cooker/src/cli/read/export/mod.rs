@@ -9,13 +9,14 @@ use std::path::PathBuf;
 use hullpack::{Digest, Layer, Motion, Placement, Primitive, Shape, ShapeKind, Transform};
 use rustc_hash::FxHashMap;
 
-use self::glb::{Glb, Node, Properties};
+use self::glb::{Accessors, Glb, Node, Properties};
 use self::surface::{Surface, own_material};
 use super::level::{Level, Tally};
 use super::source::Source;
 use crate::cli::Failure;
 use crate::cli::terminal::{counted, say};
 use crate::report::Printable;
+use crate::store::{FileKind, publish};
 
 /// glTF shares meshes but not nodes, so every use of a compound repeats its parts. They get about this much JSON.
 const PART_BUDGET: u64 = 64 << 20;
@@ -36,10 +37,12 @@ pub(in crate::cli) struct Export {
 
 impl Export {
     pub(super) fn run(self) -> Result<(), Failure> {
+        self.source.check_output(&self.output, FileKind::Export)?;
         let pack = self.source.open()?;
         let level = Level::read(&pack)?;
         let plane_reach = level.bounds().map_or(0.0, |[min, max]| min.distance(max)).max(PLANE_REACH) as f32;
-        let mut scene = Scene { glb: Glb::default(), meshes: FxHashMap::default(), plane_reach };
+        let mut scene =
+            Scene { glb: Glb::default(), meshes: FxHashMap::default(), surfaces: FxHashMap::default(), plane_reach };
 
         let (mut budget, mut boxed) = (PART_BUDGET, Vec::new());
         for body in &level.bodies {
@@ -56,7 +59,7 @@ impl Export {
         let meshes = scene.meshes.values().flatten().count();
         let too_large = || Failure::in_file(&self.output, "a .glb holds at most 4 GiB; export the level in parts");
         let pieces = scene.glb.finish().ok_or_else(too_large)?;
-        self.source.write_result(&self.output, &pieces.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
+        publish(&self.output, &pieces.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
         if let Some(first) = boxed.first() {
             let (bodies, first) = (counted(boxed.len(), "body", "bodies"), Printable(first));
             say(format_args!("warning: too many parts to export; a box stands in for {bodies}, from `{first}` on"));
@@ -70,7 +73,15 @@ struct Scene<'a> {
     glb: Glb<'a>,
     /// By shape id, so that equal shapes are stored once.
     meshes: FxHashMap<Digest, Option<usize>>,
+    /// By artifact, and by which of its slots have one material.
+    surfaces: FxHashMap<(Digest, Vec<usize>), Option<StoredSurface>>,
     plane_reach: f32,
+}
+
+struct StoredSurface {
+    accessors: Accessors,
+    /// The material slot of each patch.
+    slots: Vec<usize>,
 }
 
 impl<'a> Scene<'a> {
@@ -108,11 +119,24 @@ impl<'a> Scene<'a> {
         properties: Properties<'a>,
     ) -> usize {
         let kind = shape.kind();
-        let mesh = *self.meshes.entry(shape.id()).or_insert_with(|| {
-            self.glb.add_mesh(shape.name().unwrap_or(kind.name()), kind, &Surface::of(shape, self.plane_reach))
-        });
+        let mesh = self.meshes.get(&shape.id()).copied().unwrap_or_else(|| self.add_mesh(shape));
+        self.meshes.insert(shape.id(), mesh);
         let properties = Properties { kind: mesh.map(|_| cooked_as(kind)), ..properties };
         self.glb.add_node(parent, Node::new(name, transform, mesh, properties))
+    }
+
+    fn add_mesh(&mut self, shape: &Shape) -> Option<usize> {
+        let names: Vec<_> = shape.materials().map(|slot| slot.map(|material| material.name.as_str())).collect();
+        let mut first_slots = FxHashMap::default();
+        let pattern = names.iter().enumerate().map(|(slot, &name)| *first_slots.entry(name).or_insert(slot)).collect();
+        let stored = self.surfaces.entry((shape.artifact().unwrap_or(shape.id()), pattern)).or_insert_with(|| {
+            let surface = Surface::of(shape, self.plane_reach);
+            let slots = surface.patches.iter().map(|(name, _)| first_slots.get(name).copied().unwrap_or(names.len()));
+            Some(StoredSurface { accessors: self.glb.add_accessors(&surface)?, slots: slots.collect() })
+        });
+        let StoredSurface { accessors, slots } = stored.as_ref()?;
+        let materials = slots.iter().map(|&slot| names.get(slot).copied().flatten());
+        Some(self.glb.add_mesh(shape.name().unwrap_or(shape.kind().name()), shape.kind(), accessors, materials))
     }
 }
 
@@ -124,6 +148,7 @@ fn properties<'a>(body: &Placement<'a>) -> Properties<'a> {
         motion: (body.motion != Motion::Static).then_some(body.motion.name()),
         trigger: body.trigger.then_some(true),
         walkable: (!body.walkable).then_some(false),
+        is_export: Some(true),
         ..Properties::default()
     }
 }

@@ -20,6 +20,7 @@ use super::source::Source;
 use crate::cli::Failure;
 use crate::cli::terminal::Bar;
 use crate::report::{Printable, Progress};
+use crate::store::{FileKind, publish};
 
 const LONGEST_SIDE: u32 = 16_384;
 
@@ -70,6 +71,7 @@ pub(in crate::cli) struct Render {
 
 impl Render {
     pub(super) fn run(self) -> Result<(), Failure> {
+        self.source.check_output(&self.output, FileKind::Picture)?;
         let pack = self.source.open()?;
         let level = Level::read(&pack)?;
         let world = level.world(self.eye.map(DVec3::from))?;
@@ -83,7 +85,7 @@ impl Render {
             ceiling: self.cut.map_or(f32::INFINITY, |[height]| (height - world.origin().y) as f32),
         });
         let png = encode(self.size, &pixels).map_err(|error| Failure::in_file(&self.output, error))?;
-        self.source.write_result(&self.output, &[&png])?;
+        publish(&self.output, &[&png])?;
 
         let mut out = io::stdout().lock();
         writeln!(out, "{}: {} x {}", Printable(self.output.display()), self.size.x, self.size.y)?;

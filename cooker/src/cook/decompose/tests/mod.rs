@@ -1,4 +1,5 @@
 mod props;
+mod solids;
 
 use glam::{DVec3, dvec3};
 

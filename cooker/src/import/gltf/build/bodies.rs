@@ -174,6 +174,9 @@ impl BodyBuilder<'_> {
             if let Source::Implicit(index) = collider.source { Some(&self.declared.implicit[index]) } else { None };
         let signs = node.world.transform.scale.signum();
         for (_, placement) in &mut placements {
+            if let Some(shape) = implicit.filter(|shape| shape.pose != Transform::IDENTITY) {
+                *placement = placement.nest(&shape.pose.into());
+            }
             if implicit.is_some_and(|shape| shape.ignores_mirrors) && signs.min_element() < 0.0 {
                 *placement = placement.nest(&Transform::IDENTITY.with_scale(signs).into());
             }

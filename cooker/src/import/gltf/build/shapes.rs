@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{DQuat, DVec3, Vec3};
 use hullpack_schema::Transform;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -41,8 +41,8 @@ impl<'a> Recipe<'a> {
             kind: collider.kind,
             material: settings.material.as_deref(),
             shown_material: context
-                .document
-                .material_of_node(node)
+                .materials
+                .of_mesh(context.document.mesh_of(node))
                 .filter(|_| !is_own_mesh && settings.material.is_none()),
             fallback: settings.fallback.flatten(),
             density: settings.density.map(f32::to_bits),
@@ -62,7 +62,8 @@ impl<'a> Recipe<'a> {
 struct Order<'a> {
     collider: &'a Collider,
     shown_material: Option<&'a str>,
-    height_scale: f32,
+    /// The largest at which it is placed.
+    scale: DVec3,
 }
 
 pub(super) struct ShapeBuilder<'a> {
@@ -80,19 +81,22 @@ impl ShapeBuilder<'_> {
         let (mut orders, mut places) = (Vec::new(), FxHashMap::default());
         let order_of = |collider| {
             let place = *places.entry(Recipe::of(self.context, collider)).or_insert_with_key(|recipe| {
-                orders.push(Order { collider, shown_material: recipe.shown_material, height_scale: 0.0 });
+                orders.push(Order { collider, shown_material: recipe.shown_material, scale: DVec3::ZERO });
                 orders.len() - 1
             });
-            let scale = self.context.scene.nodes[collider.node].world.transform.scale.y.abs() as f32;
-            orders[place].height_scale = orders[place].height_scale.max(scale);
+            let scale = self.context.scene.nodes[collider.node].world.transform.scale.abs();
+            orders[place].scale = orders[place].scale.max(scale);
             place
         };
         let places: Vec<usize> = colliders.iter().map(order_of).collect();
 
-        let (declared, meshes) = (&self.declared.implicit, self.meshes);
+        let (declared, meshes, scene) = (&self.declared.implicit, self.meshes, self.context.scene);
         let fit = |order: &Order| match &order.collider.source {
             &Source::Implicit(index) => Some(Ok(Fitted::new(declared[index].geometry.clone(), Transform::IDENTITY))),
-            source => meshes.get(source).map(|mesh| geometry(mesh, order)),
+            source => meshes.get(source).and_then(|mesh| {
+                let rotation = scene.nodes[order.collider.node].world.transform.rotation;
+                geometry(mesh, order, rotation).transpose()
+            }),
         };
         let fitted: Vec<_> = orders.par_iter().map(fit).collect();
         let shapes: Vec<_> = orders.iter().zip(fitted).map(|(order, fitted)| self.add(order, fitted?)).collect();
@@ -108,7 +112,7 @@ impl ShapeBuilder<'_> {
 
         let slots = match (self.meshes.get(&collider.source).map_or(&[][..], |mesh| &mesh.materials), &geometry) {
             ([], _) => &[None],
-            (all, Geometry::Mesh(_) | Geometry::HeightField(_)) => all,
+            (all, Geometry::Mesh(_) | Geometry::HeightField(_) | Geometry::Decomposed(..)) => all,
             (all, _) => &all[..1],
         };
         let weakest = order.shown_material.or(self.context.config.defaults.material.as_deref());
@@ -144,11 +148,19 @@ impl ShapeBuilder<'_> {
     }
 }
 
-fn geometry(mesh: &DecodedMesh, order: &Order) -> Fallible<Fitted> {
+/// What a mesh becomes on a node with this `rotation` in the world, unless it has no face that is meant to collide.
+fn geometry(mesh: &DecodedMesh, order: &Order, rotation: DQuat) -> Fallible<Option<Fitted>> {
     let Collider { kind, ref settings, is_marked, .. } = *order.collider;
     let triangles = mesh.triangles.clone();
     if triangles.triangles.is_empty() && (mesh.loose_points.is_empty() || !kind.wraps_points()) {
-        let (message, help) = ("a mesh without triangles was left out", "Give it faces if it should collide.");
+        let (message, help) = match (mesh.has_omissions, is_marked) {
+            (true, false) => return Ok(None),
+            (true, true) => (
+                "the mesh was left out, since all its materials have `collision` = `none`",
+                "Give it another material if it should collide.",
+            ),
+            (false, _) => ("a mesh without triangles was left out", "Give it faces if it should collide."),
+        };
         let report = if is_marked { Diagnostic::warning } else { Diagnostic::note };
         return Err(report(Code::NoTriangles, message, help).into());
     }
@@ -156,17 +168,17 @@ fn geometry(mesh: &DecodedMesh, order: &Order) -> Fallible<Fitted> {
     let mut fitted = match kind {
         Kind::Mesh => in_place(Geometry::Mesh(triangles)),
         Kind::Decompose => in_place(Geometry::Decomposed(triangles, settings.decomposition())),
-        Kind::HeightField => fit::height_field(&triangles, order.height_scale)?,
+        Kind::HeightField => fit::height_field(&triangles, rotation, order.scale)?,
         _ => {
             let points: Arc<[Vec3]> = triangles.vertices.iter().chain(&mesh.loose_points).copied().collect();
             // What is too flat for a primitive becomes a hull, whose builder thickens or refuses it in world metres.
             let primitive = (kind != Kind::Hull).then(|| fit::primitive(kind, &triangles, &points)).flatten();
-            return Ok(primitive.unwrap_or_else(|| in_place(Geometry::Hull(points, settings.hull()))));
+            return Ok(Some(primitive.unwrap_or_else(|| in_place(Geometry::Hull(points, settings.hull())))));
         }
     };
     if mesh.has_leftovers {
         let message = "points, lines or primitives without positions were left out";
         fitted.warnings.push(Diagnostic::note(Code::NoTriangles, message, "Only faces collide."));
     }
-    Ok(fitted)
+    Ok(Some(fitted))
 }

@@ -37,7 +37,7 @@ pub(super) fn decode(
     let is_refused = budget.spent > MAX_TOTAL_TRIANGLES;
     let decode = |(request, admitted): (&Request, Fallible<()>)| match &request.source {
         Source::Mesh(posed) if admitted.is_ok() && !is_refused => {
-            Some(mesh::decode(document, buffers, posed, request.with_loose_points))
+            Some(mesh::decode(document, buffers, posed, request.with_loose_points, |it| context.materials.faces(it)))
         }
         _ => admitted.err().map(Err),
     };
@@ -60,8 +60,9 @@ pub(super) fn decode(
     decoded
 }
 
+/// Whether a fault can be one of the file as a whole.
 fn is_shared(fault: &Diagnostic) -> bool {
-    fault.code == Code::InvalidBuffer || fault.message == Budget::exceeded().message
+    matches!(fault.code, Code::InvalidBuffer | Code::OverLimit)
 }
 
 struct Request {
@@ -99,12 +100,12 @@ impl Budget {
     fn spend(&mut self, triangles: usize) -> Fallible<()> {
         mesh::check_size(triangles)?;
         self.spent = self.spent.saturating_add(triangles);
-        if self.spent > MAX_TOTAL_TRIANGLES { Err(Self::exceeded().into()) } else { Ok(()) }
-    }
-
-    fn exceeded() -> Diagnostic {
-        let message = format!("the meshes have more triangles in all than the limit of {MAX_TOTAL_TRIANGLES}");
-        Diagnostic::error(Code::OverLimit, message, "Split the level into several files, or reuse meshes.")
+        if self.spent > MAX_TOTAL_TRIANGLES {
+            let message = format!("the meshes have more triangles in all than the limit of {MAX_TOTAL_TRIANGLES}");
+            let help = "Split the level into several files, or reuse meshes.";
+            return Err(Diagnostic::error(Code::OverLimit, message, help).into());
+        }
+        Ok(())
     }
 }
 
@@ -136,6 +137,7 @@ fn merge(
         }
         builder.decoded.loose_points.extend(mesh.loose_points.iter().map(place));
         builder.decoded.has_leftovers |= mesh.has_leftovers;
+        builder.decoded.has_omissions |= mesh.has_omissions;
     }
     Some(builder.finish())
 }

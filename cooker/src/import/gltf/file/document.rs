@@ -7,7 +7,7 @@ use hullpack_schema::limits::MAX_INSTANCES;
 use rayon::prelude::*;
 
 use super::extensions::is_supported;
-use super::json::{self, EXPORT_AGAIN, List, Whole};
+use super::json::{self, EXPORT_AGAIN, List};
 use crate::import::Fallible;
 use crate::{Code, Diagnostic};
 
@@ -21,6 +21,9 @@ pub(crate) fn split(bytes: &[u8]) -> Fallible<(Chunk<'_>, Option<Chunk<'_>>)> {
     }
     if !bytes.starts_with(b"glTF") {
         return Ok((Cow::Borrowed(bytes), None));
+    }
+    if bytes.get(4..8) == Some(&1_u32.to_le_bytes()) {
+        return Err(unsupported_version("1.0").into());
     }
     // The reader trusts the length in the header.
     const HEADER: usize = 12;
@@ -36,24 +39,28 @@ pub(crate) struct Document<'a> {
     pub(crate) root: json::Root<'a>,
     pub(crate) nodes: Vec<Fallible<json::Node<'a>>>,
     meshes: Vec<Fallible<json::Mesh<'a>>>,
-    material_names: Vec<Option<String>>,
+    /// A broken render material has no name and no properties.
+    pub(crate) materials: Vec<json::Named<'a>>,
 }
 
 impl<'a> Document<'a> {
     pub(crate) fn parse(text: &'a str) -> Result<Self, Vec<Diagnostic>> {
         // Some writers pad the JSON chunk with zeros instead of spaces.
-        let root: json::Root =
-            serde_json::from_str(text.trim_end_matches('\0')).map_err(|error| vec![syntax(text, &error)])?;
+        let text = text.trim_end_matches('\0');
+        let root: json::Root = serde_json::from_str(text)
+            .map_err(|error| vec![older_version(text).unwrap_or_else(|| syntax(text, &error))])?;
         let refusals: Vec<_> = refusals(&root).collect();
         if !refusals.is_empty() {
             return Err(refusals);
         }
         let materials: List = root.materials.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default();
-        let name = |material: Fallible<json::Named>| material.ok()?.name.filter(|name| !name.is_empty());
         Ok(Self {
             nodes: parse_all(&root.nodes, "node", Code::InvalidGltf),
             meshes: parse_all(&root.meshes, "mesh", Code::InvalidMesh),
-            material_names: parse_all(&materials, "material", Code::InvalidGltf).into_iter().map(name).collect(),
+            materials: parse_all(&materials, "material", Code::InvalidGltf)
+                .into_iter()
+                .map(Result::unwrap_or_default)
+                .collect(),
             root,
         })
     }
@@ -69,17 +76,6 @@ impl<'a> Document<'a> {
     /// The mesh of a node, if it has one that can be read.
     pub(crate) fn mesh_of(&self, node: &json::Node) -> Option<&json::Mesh<'a>> {
         self.meshes.get(node.mesh?.0)?.as_ref().ok()
-    }
-
-    /// The name of a primitive's render material. A broken material is as good as none.
-    pub(crate) fn material_of(&self, primitive: &json::Primitive) -> Option<&str> {
-        let Whole::<usize>(index) = serde_json::from_str(primitive.material?.get()).ok()?;
-        self.material_names.get(index)?.as_deref()
-    }
-
-    /// The name of the first render material of a node's mesh.
-    pub(crate) fn material_of_node(&self, node: &json::Node) -> Option<&str> {
-        self.material_of(self.mesh_of(node)?.primitives.first()?)
     }
 }
 
@@ -116,19 +112,31 @@ fn syntax(text: &str, error: &serde_json::Error) -> Diagnostic {
     fault.at_position(error.line(), error.column().max(1))
 }
 
+fn unsupported_version(version: &str) -> Diagnostic {
+    let message = format!("the file is glTF {version}, and only 2.0 is supported");
+    Diagnostic::error(Code::UnsupportedGltf, message, "Export it as glTF 2.0, or convert it with gltf-pipeline.")
+}
+
+/// Before 2.0, the lists of glTF were objects, so such a file does not even parse. Its version may be a number.
+fn older_version(text: &str) -> Option<Diagnostic> {
+    let root: json::Object = serde_json::from_str(text).ok()?;
+    let asset: json::Object = serde_json::from_str(root.get("asset")?.get()).ok()?;
+    let version = asset.get("version")?.get().trim_matches('"');
+    version.starts_with(['0', '1']).then(|| unsupported_version(version))
+}
+
 fn refusals(root: &json::Root) -> impl Iterator<Item = Diagnostic> {
-    let unsupported = |version: &str| {
-        Diagnostic::error(Code::UnsupportedGltf, format!("the file needs glTF {version}"), "Export it as glTF 2.0.")
-    };
     let version = match &root.asset {
         None => {
             let help = "Export it as glTF 2.0. The name of a shape description must end in .shapes.json.";
             Some(Diagnostic::error(Code::InvalidGltf, "this JSON is not glTF: it has no `asset`", help))
         }
-        Some(asset) if asset.version.split('.').next() != Some("2") => Some(unsupported(&asset.version)),
-        Some(asset) => {
-            asset.min_version.as_deref().filter(|version| !matches!(version.parse(), Ok(..=2.0))).map(unsupported)
-        }
+        Some(asset) if asset.version.split('.').next() != Some("2") => Some(unsupported_version(&asset.version)),
+        Some(asset) => asset
+            .min_version
+            .as_deref()
+            .filter(|version| !matches!(version.parse(), Ok(..=2.0)))
+            .map(unsupported_version),
     };
     let extensions = root.extensions_required.iter().filter(|name| !is_supported(name)).map(|name| {
         let message = format!("the file requires the extension {name}, which is not supported");

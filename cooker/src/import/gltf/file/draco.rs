@@ -14,6 +14,8 @@ use crate::{Code, Diagnostic};
 
 pub(crate) const EXTENSION: &str = "KHR_draco_mesh_compression";
 
+const MIN_FACE_LIMIT: usize = 1 << 12;
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Compression {
@@ -28,11 +30,18 @@ pub(crate) struct Decoded {
     pub(crate) positions: Option<Vec<Vec3>>,
 }
 
-/// Decodes a primitive whose positions `accessor` describes.
-pub(crate) fn decode(buffers: &Buffers, extension: &RawValue, accessor: &json::Accessor) -> Fallible<Decoded> {
+/// Decodes a primitive whose positions `accessor` describes, and whose accessors declare this many `triangles`.
+pub(crate) fn decode(
+    buffers: &Buffers,
+    extension: &RawValue,
+    accessor: &json::Accessor,
+    triangles: usize,
+) -> Fallible<Decoded> {
     let compression: Compression = json::parse(extension, EXTENSION, Code::InvalidMesh)?;
     let (bytes, _) = buffers.view(compression.buffer_view.0)?;
-    let limits = DecodeLimits::default().with_max_faces(MAX_TRIANGLES as u64).with_max_points(3 * MAX_TRIANGLES as u64);
+    // The file's limits were checked on what is declared, so the data may not be much larger than that.
+    let most = triangles.saturating_mul(8).clamp(MIN_FACE_LIMIT, MAX_TRIANGLES) as u64;
+    let limits = DecodeLimits::default().with_max_faces(most).with_max_points(3 * most);
     let mut mesh = Mesh::new();
     MeshDecoder::new().decode(&mut DecoderBuffer::new(bytes).with_limits(limits), &mut mesh).map_err(|error| {
         let code = if error.kind() == ErrorKind::LimitExceeded { Code::OverLimit } else { Code::InvalidMesh };

@@ -8,10 +8,51 @@ pub(crate) const OMI_BODY: &str = "OMI_physics_body";
 pub(crate) const OMI_SHAPE: &str = "OMI_physics_shape";
 pub(crate) const OMI_COLLIDER: &str = "OMI_collider";
 pub(crate) const OMI_JOINT: &str = "OMI_physics_joint";
+pub(crate) const OMI_GRAVITY: &str = "OMI_physics_gravity";
+pub(crate) const OMI_VEHICLE: &str = "OMI_vehicle_body";
 
-/// Extensions that begin like this only change how things look.
-const RENDER_ONLY: [&str; 6] =
-    ["KHR_materials_", "KHR_texture_", "KHR_lights_", "EXT_texture_", "EXT_lights_", "MSFT_texture_"];
+/// The word after the vendor's prefix, in extensions that cannot move, add or remove a vertex. Hidden nodes collide.
+const HARMLESS_TOPICS: [&str; 16] = [
+    "animation",
+    "audio",
+    "blend",
+    "camera",
+    "environment",
+    "interactivity",
+    "light",
+    "lightmap",
+    "lights",
+    "material",
+    "materials",
+    "packing",
+    "techniques",
+    "texture",
+    "textures",
+    "xmp",
+];
+
+/// Other extensions of that kind.
+const HARMLESS: [&str; 19] = [
+    "CESIUM_primitive_outline",
+    "EXT_instance_features",
+    "EXT_mesh_features",
+    "EXT_mesh_manifold",
+    "EXT_mesh_primitive_edge_visibility",
+    "EXT_structural_metadata",
+    "FB_geometry_metadata",
+    "GODOT_single_root",
+    "KHR_gaussian_splatting",
+    "KHR_node_hoverability",
+    "KHR_node_selectability",
+    "KHR_node_visibility",
+    "MSFT_lod",
+    "MSFT_minecraftMesh",
+    "MSFT_sRGBFactors",
+    "OMI_link",
+    "OMI_personality",
+    "OMI_seat",
+    "OMI_spawn_point",
+];
 
 /// Whether a node has one of the extensions that say what collides.
 pub(crate) fn has_physics(node: &json::Node) -> bool {
@@ -19,8 +60,10 @@ pub(crate) fn has_physics(node: &json::Node) -> bool {
 }
 
 pub(super) fn is_supported(extension: &str) -> bool {
-    RENDER_ONLY.iter().any(|prefix| extension.starts_with(prefix))
+    extension.split('_').nth(1).is_some_and(|topic| HARMLESS_TOPICS.contains(&topic))
+        || HARMLESS.contains(&extension)
         || ["KHR_mesh_quantization", draco::EXTENSION, instancing::EXTENSION].contains(&extension)
         || meshopt::EXTENSIONS.contains(&extension)
-        || [KHR_BODY, KHR_SHAPES, OMI_BODY, OMI_SHAPE, OMI_COLLIDER, OMI_JOINT].contains(&extension)
+        || [KHR_BODY, KHR_SHAPES, OMI_BODY, OMI_SHAPE, OMI_COLLIDER, OMI_JOINT, OMI_GRAVITY, OMI_VEHICLE]
+            .contains(&extension)
 }

@@ -14,7 +14,8 @@ pub(crate) const EXTENSION: &str = "EXT_mesh_gpu_instancing";
 
 #[derive(Deserialize)]
 struct Instancing {
-    attributes: std::collections::BTreeMap<String, Whole>,
+    /// three.js writes `null` for the accessors of an empty list.
+    attributes: std::collections::BTreeMap<String, Option<Whole>>,
 }
 
 impl Instancing {
@@ -24,11 +25,14 @@ impl Instancing {
 
     /// Any attribute gives the count, even a custom one.
     fn count(&self, buffers: &Buffers) -> Fallible<usize> {
-        self.attributes.values().next().map_or(Ok(1), |&first| Ok(accessor::describe(buffers, first)?.count.0))
+        match self.attributes.values().flatten().next() {
+            Some(&first) => Ok(accessor::describe(buffers, first)?.count.0),
+            None => Ok(self.attributes.is_empty().into()),
+        }
     }
 
     fn open<'a, const N: usize>(&self, buffers: &'a Buffers, name: &str) -> Fallible<Option<Accessor<'a, N>>> {
-        let Some(&index) = self.attributes.get(name) else { return Ok(None) };
+        let Some(&Some(index)) = self.attributes.get(name) else { return Ok(None) };
         let accessor = Accessor::open(buffers, index)?;
         if accessor.stored_count()? != self.count(buffers)? {
             return Err(invalid_mesh("the attributes of the instances differ in length"));
@@ -45,6 +49,10 @@ pub(crate) fn count(buffers: &Buffers, node: &json::Node) -> usize {
 /// The instances in their node's frame, if it has any. Their [`count`] must have been checked.
 pub(crate) fn read(buffers: &Buffers, node: &json::Node) -> Fallible<Option<Vec<Affine>>> {
     let Some(instancing) = Instancing::of(node)? else { return Ok(None) };
+    let count = instancing.count(buffers)?;
+    if count == 0 {
+        return Ok(Some(Vec::new()));
+    }
     let translations = instancing.open::<3>(buffers, "TRANSLATION")?;
     let rotations = instancing.open::<4>(buffers, "ROTATION")?;
     let scales = instancing.open::<3>(buffers, "SCALE")?;
@@ -56,5 +64,5 @@ pub(crate) fn read(buffers: &Buffers, node: &json::Node) -> Fallible<Option<Vec<
             scales.as_ref().map_or(DVec3::ONE, vector),
         )
     };
-    (0..instancing.count(buffers)?).map(instance).collect::<Fallible<_>>().map(Some)
+    (0..count).map(instance).collect::<Fallible<_>>().map(Some)
 }

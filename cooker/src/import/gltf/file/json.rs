@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde::de::Deserializer;
+use serde::de::{Deserializer, IgnoredAny};
 use serde_json::value::RawValue;
 
 use crate::import::Fallible;
@@ -79,6 +79,7 @@ pub(crate) struct Root<'a> {
     pub(crate) buffer_views: List<'a>,
     pub(crate) buffers: List<'a>,
     pub(crate) materials: Option<&'a RawValue>,
+    pub(crate) extras: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -88,9 +89,13 @@ pub(crate) struct Asset {
     pub(crate) min_version: Option<String>,
 }
 
-#[derive(Deserialize)]
-pub(crate) struct Named {
-    pub(crate) name: Option<String>,
+/// What every item of a list may have.
+#[derive(Default, Deserialize)]
+pub(crate) struct Named<'a> {
+    #[serde(default, deserialize_with = "nullable")]
+    pub(crate) name: String,
+    #[serde(borrow)]
+    pub(crate) extras: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -108,6 +113,7 @@ pub(crate) struct Node<'a> {
     pub(crate) children: Vec<Whole>,
     pub(crate) mesh: Option<Whole>,
     pub(crate) skin: Option<Whole>,
+    pub(crate) camera: Option<IgnoredAny>,
     pub(crate) weights: Option<Vec<f32>>,
     pub(crate) matrix: Option<Box<[f64; 16]>>,
     pub(crate) translation: Option<[f64; 3]>,
@@ -136,11 +142,19 @@ pub(crate) struct Primitive<'a> {
     pub(crate) attributes: Attributes,
     pub(crate) indices: Option<Whole>,
     pub(crate) mode: Option<Whole>,
-    pub(crate) material: Option<&'a RawValue>,
+    material: Option<&'a RawValue>,
     #[serde(deserialize_with = "nullable")]
     pub(crate) targets: Vec<Attributes>,
+    pub(crate) extras: Option<&'a RawValue>,
     #[serde(deserialize_with = "nullable")]
     pub(crate) extensions: Object<'a>,
+}
+
+impl Primitive<'_> {
+    /// The index of its render material. A broken one is as good as none.
+    pub(crate) fn material(&self) -> Option<usize> {
+        serde_json::from_str(self.material?.get()).ok().map(|Whole(index)| index)
+    }
 }
 
 #[derive(Default, Deserialize)]

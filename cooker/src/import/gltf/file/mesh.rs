@@ -44,6 +44,16 @@ pub(crate) struct DecodedMesh {
     pub(crate) loose_points: Vec<Vec3>,
     /// Whether it has points, lines or primitives without positions.
     pub(crate) has_leftovers: bool,
+    /// Whether the caller left some of its faces out.
+    pub(crate) has_omissions: bool,
+}
+
+/// What becomes of the faces of one primitive.
+#[derive(Clone, Copy)]
+pub(crate) enum Faces<'a> {
+    /// They are kept, with this material.
+    Kept(Option<&'a str>),
+    Omitted,
 }
 
 /// Joins triangles, and gives each material a slot.
@@ -86,16 +96,18 @@ impl<'a> MeshBuilder<'a> {
 
 /// How many triangles a mesh says that it has, found without reading any. Loose points count as one each.
 pub(crate) fn declared_size(buffers: &Buffers, mesh: &json::Mesh, with_loose_points: bool) -> usize {
-    let size = |primitive: &json::Primitive| {
-        let counted = primitive.indices.unwrap_or(primitive.attributes.position?);
-        let count = accessor::describe(buffers, counted).ok()?.count.0;
-        match mode(primitive) {
-            TRIANGLES => Some(count / 3),
-            TRIANGLE_STRIP | TRIANGLE_FAN => count.checked_sub(2),
-            _ => with_loose_points.then_some(count),
-        }
-    };
+    let size = |primitive| declared_primitive_size(buffers, primitive, with_loose_points);
     mesh.primitives.iter().filter_map(size).fold(0, usize::saturating_add)
+}
+
+fn declared_primitive_size(buffers: &Buffers, primitive: &json::Primitive, with_loose_points: bool) -> Option<usize> {
+    let counted = primitive.indices.unwrap_or(primitive.attributes.position?);
+    let count = accessor::describe(buffers, counted).ok()?.count.0;
+    match mode(primitive) {
+        TRIANGLES => Some(count / 3),
+        TRIANGLE_STRIP | TRIANGLE_FAN => count.checked_sub(2),
+        _ => with_loose_points.then_some(count),
+    }
 }
 
 pub(crate) fn check_size(triangles: usize) -> Fallible<()> {
@@ -107,22 +119,28 @@ pub(crate) fn check_size(triangles: usize) -> Fallible<()> {
 }
 
 /// Decodes a mesh whose [`declared_size`] has been checked.
-pub(crate) fn decode(
+pub(crate) fn decode<'a>(
     document: &Document,
     buffers: &Buffers,
     posed: &Posed,
     with_loose_points: bool,
+    faces_of: impl Fn(&json::Primitive) -> Faces<'a>,
 ) -> Fallible<DecodedMesh> {
     let mesh = document.mesh(posed.mesh)?;
     let overridden: Option<Vec<f32>> =
         posed.weights.as_ref().map(|bits| bits.iter().copied().map(f32::from_bits).collect());
     let weights = overridden.as_ref().unwrap_or(&mesh.weights);
-    let mut builder = MeshBuilder::default();
+    let (mut builder, mut omitted) = (MeshBuilder::default(), 0);
     for primitive in &mesh.primitives {
         let mode = mode(primitive);
         if mode > TRIANGLE_FAN {
             return Err(invalid_mesh(format!("{mode} is no primitive mode")));
         }
+        let Faces::Kept(material) = faces_of(primitive) else {
+            omitted += declared_primitive_size(buffers, primitive, false).unwrap_or(0);
+            builder.decoded.has_omissions = true;
+            continue;
+        };
         let is_loose = (POINTS..=LINE_STRIP).contains(&mode);
         builder.decoded.has_leftovers |= is_loose || primitive.attributes.position.is_none();
         let Some(position) = primitive.attributes.position.filter(|_| with_loose_points || !is_loose) else { continue };
@@ -135,7 +153,8 @@ pub(crate) fn decode(
             continue;
         }
         let first = builder.add_vertices(vertices);
-        let material = document.material_of(primitive);
+        // Points stand in for the omitted faces, so that the others keep the indices that hits report.
+        builder.add_triangles(std::iter::repeat_n([first; 3], std::mem::take(&mut omitted)), material);
         if is_list(primitive) {
             builder.add_triangles(
                 indices.as_chunks().0.iter().map(|&[a, b, c]| [first + a, first + b, first + c]),
@@ -170,7 +189,8 @@ fn read_primitive(
 ) -> Fallible<(Vec<Vec3>, Vec<u32>)> {
     let (mut indices, positions) = match primitive.extensions.get(draco::EXTENSION) {
         Some(extension) => {
-            let decoded = draco::decode(buffers, extension, &accessor::describe(buffers, position)?)?;
+            let triangles = declared_primitive_size(buffers, primitive, false).unwrap_or(0);
+            let decoded = draco::decode(buffers, extension, &accessor::describe(buffers, position)?, triangles)?;
             (decoded.indices, decoded.positions)
         }
         None => match primitive.indices {

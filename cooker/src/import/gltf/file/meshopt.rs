@@ -12,6 +12,8 @@ pub(crate) const EXTENSIONS: [&str; 2] = ["KHR_meshopt_compression", "EXT_meshop
 
 /// No stream expands further than this: even one of zeros spends two bits on each 256 bytes.
 const MAX_RATIO: usize = 1024;
+/// Any number of views may name one stream, so what they expand to is limited in all.
+const MAX_TOTAL_BYTES: usize = 1 << 30;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -38,6 +40,27 @@ enum Filter {
     Octahedral,
     Quaternion,
     Exponential,
+}
+
+/// The extension of a view, if it is compressed.
+pub(crate) fn compression_of<'a>(view: &json::View<'a>) -> Option<&'a RawValue> {
+    EXTENSIONS.iter().find_map(|&name| view.extensions.get(name).copied())
+}
+
+/// Refuses views that together expand to too much, without decoding any.
+pub(crate) fn check_total(views: &json::List) -> Fallible<()> {
+    let size = |view: &&RawValue| {
+        let extension = compression_of(&serde_json::from_str(view.get()).ok()?)?;
+        let Compression { byte_stride, count, .. } = serde_json::from_str(extension.get()).ok()?;
+        Some(count.0.saturating_mul(byte_stride.0))
+    };
+    let total = views.items().iter().filter_map(size).fold(0, usize::saturating_add);
+    if total > MAX_TOTAL_BYTES {
+        let (total, limit) = (total >> 20, MAX_TOTAL_BYTES >> 20);
+        let message = format!("the compressed buffer views expand to {total} MiB, and the limit is {limit} MiB");
+        return Err(Diagnostic::error(Code::OverLimit, message, "Split the level into several files.").into());
+    }
+    Ok(())
 }
 
 pub(crate) fn decode(extension: &RawValue, source: &[u8]) -> Fallible<Vec<u8>> {

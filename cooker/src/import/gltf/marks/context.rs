@@ -1,5 +1,6 @@
 //! What the reading of marks, and every stage after it, may look at.
 
+use super::RenderMaterials;
 use crate::import::Unmarked;
 use crate::import::config::Config;
 use crate::import::gltf::file::buffers::Buffers;
@@ -11,6 +12,7 @@ pub(crate) struct Context<'a> {
     pub(crate) document: &'a Document<'a>,
     pub(crate) buffers: &'a Buffers<'a>,
     pub(crate) scene: &'a Scene<'a>,
+    pub(crate) materials: &'a RenderMaterials,
     pub(crate) config: &'a Config,
     pub(crate) unmarked: Unmarked,
     pub(crate) ignore_marks: bool,

@@ -1,5 +1,6 @@
 //! Godot's name suffixes, such as `Wall-col`.
 
+use super::Context;
 use crate::import::settings::Kind;
 
 /// What a suffix asks for.
@@ -15,9 +16,9 @@ pub(super) enum Suffix {
 
 impl Suffix {
     /// The first that matches wins, which matters because `$col` is part of `$colonly`.
-    const WORDS: [(&str, Self); 9] = [
+    /// `-occ` is not here: it adds an occluder to a mesh that stays what it was.
+    const WORDS: [(&str, Self); 8] = [
         ("noimp", Self::NoImport),
-        ("occ", Self::NoCollision),
         ("occonly", Self::NoCollision),
         ("navmesh", Self::NoCollision),
         ("colonly", Self::Mesh),
@@ -27,7 +28,21 @@ impl Suffix {
         ("convcol", Self::Hull),
     ];
 
+    /// The words that Godot reads in the name of mesh data.
+    const MESH_WORDS: [(&str, Self); 2] = [("col", Self::Mesh), ("convcol", Self::Hull)];
+
+    /// The suffix of a node's name, else of its mesh's.
+    pub(super) fn of_node(context: &Context, at: usize) -> Option<Self> {
+        let Context { document, scene, .. } = context;
+        Self::of(&scene.nodes[scene.object_of(at)].json.name)
+            .or_else(|| Self::among(&Self::MESH_WORDS, &document.mesh_of(scene.nodes[at].json)?.name))
+    }
+
     pub(super) fn of(name: &str) -> Option<Self> {
+        Self::among(&Self::WORDS, name)
+    }
+
+    fn among(words: &[(&str, Self)], name: &str) -> Option<Self> {
         if !name.contains(['-', '_', '.', '$']) {
             return None;
         }
@@ -37,7 +52,7 @@ impl Suffix {
             stem.strip_suffix(word).is_some_and(|before| before.ends_with(['-', '_', '.']))
                 || name.split('$').skip(1).any(|after| after.starts_with(word))
         };
-        Self::WORDS.into_iter().find(|(word, _)| matches(word)).map(|(_, suffix)| suffix)
+        words.iter().find(|(word, _)| matches(word)).map(|&(_, suffix)| suffix)
     }
 
     pub(super) fn kind(self) -> Kind {
@@ -62,7 +77,7 @@ mod tests {
         for name in ["Wall-col", "Wall_COL 2", "Wall-col.001", "Wall$col.L", "-colonly"] {
             assert_eq!(Suffix::of(name), Some(Suffix::Mesh), "{name}");
         }
-        for name in ["Red_column", "Protocol", "Wall-col.L", "col", "front_wheel"] {
+        for name in ["Red_column", "Protocol", "Wall-col.L", "col", "front_wheel", "Wall-occ"] {
             assert_eq!(Suffix::of(name), None, "{name}");
         }
         assert_eq!(Suffix::of("Rock_ConvColOnly.012"), Some(Suffix::Hull));

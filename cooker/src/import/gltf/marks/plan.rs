@@ -4,9 +4,10 @@ use hullpack_schema::Motion;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::godot::Suffix;
-use super::physics::{BodyMotion, NodePhysics, Physics, Source, Volume};
+use super::physics::{BodyMotion, NodePhysics, Physics, Shapes, Source, Volume};
 use super::unreal::{self, Piece};
-use super::{Context, Marks};
+use super::unused::{Reason, UnusedMarks};
+use super::{Context, Marks, empty, lods};
 use crate::import::Unmarked;
 use crate::import::gltf::file::mesh::Posed;
 use crate::import::settings::{Kind, Settings};
@@ -18,6 +19,8 @@ pub(crate) struct Collider {
     pub(crate) node: usize,
     /// The node whose body it belongs to.
     pub(crate) owner: usize,
+    /// The render mesh that it stands in for, if it is a piece.
+    pub(super) serves: Option<usize>,
     pub(crate) source: Source,
     pub(crate) kind: Kind,
     /// With the defaults filled in, except for the material: render materials come before that default.
@@ -26,20 +29,23 @@ pub(crate) struct Collider {
     pub(crate) is_marked: bool,
 }
 
-pub(crate) fn colliders(
-    context: &Context,
+pub(crate) fn colliders<'a>(
+    context: &'a Context<'a>,
     marks: &[Marks],
     reads_names: bool,
-    physics: &mut Physics,
+    physics: &mut Physics<'a>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<Collider> {
     let nodes = &context.scene.nodes;
     let read = |at| if context.ignore_marks { None } else { physics.read(at, diagnostics) };
     let extensions: Vec<_> = (0..nodes.len()).map(read).collect();
     let is_eligible = |at: usize| reads_names && !marks[at].is_dropped();
-    let pieces = unreal::pieces(context.document, context.scene, is_eligible);
-    let is_kept = |&(&at, _): &(&usize, &Piece)| marks[at].explicit().kind != Some(Kind::None);
-    let replaced = pieces.iter().filter(is_kept).filter_map(|(_, piece)| piece.serves).collect();
+    let pieces = unreal::pieces(context, is_eligible);
+    let is_kept = |&(&at, _): &(&usize, &Piece)| marks[at].kind() != Some(Kind::None);
+    let served = pieces.iter().filter(is_kept).filter_map(|(_, piece)| piece.serves);
+    let replaced: FxHashSet<_> = served.map(|mesh| context.scene.object_of(mesh)).collect();
+    let lods =
+        if context.ignore_marks { Vec::new() } else { lods::superseded(context, marks, |at| replaced.contains(&at)) };
 
     let opts_in_by_name = |&at: &usize| nodes[at].json.mesh.is_some() && marks[at].suffix.is_some_and(Suffix::collides);
     let named: Vec<_> = (0..nodes.len()).filter(opts_in_by_name).collect();
@@ -57,46 +63,63 @@ pub(crate) fn colliders(
         extensions: &extensions,
         pieces,
         replaced,
+        lods: &lods,
         unmarked,
+        shapes: &mut physics.shapes,
+        is_in_other_lod: Vec::with_capacity(nodes.len()),
         movers: Vec::with_capacity(nodes.len()),
         trigger_owners: FxHashMap::default(),
         colliders: Vec::new(),
         left_out: Vec::new(),
+        omitted: Vec::new(),
+        unused: UnusedMarks::default(),
         diagnostics,
     };
     (0..nodes.len()).for_each(|at| plan.visit(at));
     plan.report_left_out(&named);
-    plan.colliders
+    plan.finish()
 }
 
-struct Plan<'a> {
-    context: &'a Context<'a>,
+struct Plan<'a, 'c> {
+    context: &'c Context<'c>,
     marks: &'a [Marks],
     extensions: &'a [Option<Box<NodePhysics>>],
     pieces: FxHashMap<usize, Piece>,
-    /// The render meshes that have pieces.
+    /// The objects whose render meshes have pieces.
     replaced: FxHashSet<usize>,
+    /// The levels of detail that give way to another, in order.
+    lods: &'a [usize],
     unmarked: Kind,
+    shapes: &'a mut Shapes<'c>,
+    /// For each node so far, whether it is one of the `lods`, or in a group that is.
+    is_in_other_lod: Vec<bool>,
     /// For each node so far, the nearest node with a `motion`, from itself upward.
     movers: Vec<Option<(usize, BodyMotion)>>,
     /// By a node's index in the file, the node whose compound trigger lists it.
     trigger_owners: FxHashMap<usize, usize>,
     colliders: Vec<Collider>,
+    /// The meshes that do not collide because they have no mark.
     left_out: Vec<usize>,
+    /// The nodes that do not collide because they have one.
+    omitted: Vec<usize>,
+    unused: UnusedMarks,
     diagnostics: &'a mut Vec<Diagnostic>,
 }
 
-impl Plan<'_> {
+impl Plan<'_, '_> {
     fn visit(&mut self, at: usize) {
         let node = &self.context.scene.nodes[at];
         let physics = self.extensions[at].as_deref();
         let own_motion = physics.and_then(|physics| Some((at, physics.motion?)));
         self.movers.push(own_motion.or_else(|| self.movers[node.parent?]));
         self.trigger_owners.extend(physics.iter().flat_map(|physics| &physics.trigger_nodes).map(|&index| (index, at)));
+        let group = node.parent.filter(|&parent| self.context.scene.nodes[parent].json.mesh.is_none());
+        self.is_in_other_lod
+            .push(self.lods.binary_search(&at).is_ok() || group.is_some_and(|it| self.is_in_other_lod[it]));
 
         let explicit = self.marks[at].explicit();
         if explicit.kind == Some(Kind::None) {
-            return;
+            return self.omitted.push(at);
         }
         let (collider, trigger) =
             physics.map_or((None, None), |physics| (physics.collider.as_ref(), physics.trigger.as_ref()));
@@ -112,7 +135,11 @@ impl Plan<'_> {
                 true,
             );
         } else if collider.is_none() {
-            self.add_mesh(at, explicit);
+            match Posed::of(node.json) {
+                Some(mesh) => self.add_mesh(at, mesh, explicit),
+                None if !node.holds_a_mesh => self.add_empty(at, explicit),
+                None => {}
+            }
         }
     }
 
@@ -124,6 +151,9 @@ impl Plan<'_> {
                 (None, ..) | (_, Source::Implicit(_), None) => (volume.source.clone(), volume.kind),
                 (Some(kind), source, _) => (source.clone(), kind),
             };
+        if self.marks[at].own_kind().is_some() && node.json.mesh.is_none() && matches!(source, Source::Implicit(_)) {
+            self.unused.add("`collision`", at, Reason::NoMeshToFit);
+        }
         let declared = Settings {
             material: volume.material.clone(),
             layer: volume.layer.clone(),
@@ -144,57 +174,57 @@ impl Plan<'_> {
             let message = "a trigger on a moving body is a kinematic body of its own; the attachment was not cooked";
             self.report(at, Diagnostic::note(Code::NotCooked, message, "Move it along with that body in the game."));
         }
-        self.add(Collider { node: at, owner, source, kind, settings, is_marked: true });
+        self.add(Collider { node: at, owner, serves: None, source, kind, settings, is_marked: true });
     }
 
-    fn add_mesh(&mut self, at: usize, mut settings: Settings) {
-        let Context { document, scene, .. } = self.context;
-        let (node, suffix) = (scene.nodes[at].json, self.marks[at].suffix);
-        let Some(mesh) = Posed::of(node) else {
-            if suffix.is_some_and(Suffix::collides) {
-                let help = "A suffix marks one mesh, and does not pass down. Move it to the meshes themselves.";
-                self.report(
-                    at,
-                    Diagnostic::warning(Code::UnusedMark, "a node without a mesh has a collision suffix", help),
-                );
-            }
+    fn add_empty(&mut self, at: usize, settings: Settings) {
+        let (node, marks) = (&self.context.scene.nodes[at], &self.marks[at]);
+        // A kind that merely passes down, or a rule for a whole group, is not meant for its sockets, lamps and cameras.
+        let is_ruled_here = marks.rules.kind != node.parent.and_then(|parent| self.marks[parent].rules.kind);
+        let is_bare = node.json.camera.is_none() && node.json.extensions.keys().all(|name| !name.contains("lights"));
+        let Some(kind) = settings.kind.filter(|_| marks.own_kind().is_some() || is_ruled_here && is_bare) else {
             return;
         };
-        let piece = self.pieces.get(&at).copied();
-        let served = piece.and_then(|piece| piece.serves);
-        let is_replaced = self.replaced.contains(&at);
-        let named = piece.map(|piece| piece.kind).or(is_replaced.then_some(Kind::None)).or(suffix.map(Suffix::kind));
-        let marked = settings.kind.or(named);
-        if let Some(served) = served {
-            let of_mesh = self.marks[served].explicit();
-            if let Some(kind) = of_mesh.kind {
-                let message = format!("the piece was left out, since the `collision` of its mesh is `{}`", kind.name());
-                return self
-                    .report(at, Diagnostic::note(Code::UnusedMark, message, "Remove that mark to use the pieces."));
-            }
-            settings = of_mesh.or(&settings);
-            settings.material =
-                settings.material.or_else(|| document.material_of_node(scene.nodes[served].json).map(Into::into));
+        if let Some(shape) = empty::shape(kind, node.world.transform.scale) {
+            let (source, owner) = (self.shapes.add_implicit(shape), self.movers[at].map_or(at, |(mover, _)| mover));
+            self.add(Collider { node: at, owner, serves: None, source, kind, settings, is_marked: true });
         }
-        if self.marks[served.unwrap_or(at)].suffix == Some(Suffix::DynamicHull) {
+    }
+
+    fn add_mesh(&mut self, at: usize, mesh: Posed, mut settings: Settings) {
+        let Context { document, scene, materials, .. } = self.context;
+        let (object, piece) = (scene.object_of(at), self.pieces.get(&at).copied());
+        let serves = piece.and_then(|piece| piece.serves);
+        let is_replaced = self.replaced.contains(&object);
+        let named = piece.map(|piece| piece.kind).or(is_replaced.then_some(Kind::None));
+        let marked = settings.kind.or(named).or(self.marks[at].suffix.map(Suffix::kind));
+        if self.is_in_other_lod[at] && self.marks[at].own_kind().is_none() {
+            return self.omitted.push(at);
+        }
+        if let Some(served) = serves {
+            if self.marks[served].kind().is_some() {
+                self.omitted.push(at);
+                return self.unused.add("the prefix", at, Reason::MeshHasAKind);
+            }
+            settings = self.marks[served].explicit().or(&settings);
+            let shown = materials.of_mesh(document.mesh_of(scene.nodes[served].json));
+            settings.material = settings.material.or(shown.map(Into::into));
+        }
+        if self.marks[serves.unwrap_or(at)].suffix == Some(Suffix::DynamicHull) {
             settings.motion = settings.motion.or(Some(Motion::Dynamic));
         }
         let is_trigger = settings.trigger.or(self.context.config.defaults.trigger) == Some(true);
         let kind = marked.unwrap_or(if is_trigger { Kind::Hull } else { self.unmarked });
         if kind == Kind::None {
-            self.left_out.extend(marked.is_none().then_some(at));
-        } else if node.skin.is_some() {
+            if marked.is_some() { &mut self.omitted } else { &mut self.left_out }.push(at);
+        } else if scene.nodes[at].json.skin.is_some() {
             self.report(at, skinned());
         } else {
-            let owner = served.or(self.movers[at].map(|(mover, _)| mover)).unwrap_or(at);
-            self.add(Collider {
-                node: at,
-                owner,
-                source: Source::Mesh(mesh),
-                kind,
-                settings,
-                is_marked: marked.is_some(),
-            });
+            let alone = if self.marks[object].id.is_some() { object } else { at };
+            let owner =
+                serves.map(|mesh| scene.object_of(mesh)).or(self.movers[at].map(|(mover, _)| mover)).unwrap_or(alone);
+            let (source, is_marked) = (Source::Mesh(mesh), marked.is_some());
+            self.add(Collider { node: at, owner, serves, source, kind, settings, is_marked });
         }
     }
 
@@ -222,7 +252,7 @@ impl Plan<'_> {
             count => format!("{count} meshes without a collision mark were left out"),
         };
         let (listed, help) = (
-            self.list(&self.left_out),
+            self.context.scene.list(&self.left_out),
             "Mark them, or choose for all of them with `--unmarked mesh` or `--unmarked none`.",
         );
         let note =
@@ -230,18 +260,32 @@ impl Plan<'_> {
         self.diagnostics.push(match self.context.unmarked {
             Unmarked::Auto if named.is_empty() => note("the scene declares its colliders with a physics extension"),
             Unmarked::Auto => {
-                let note = note(&format!("of the collision suffix on {}", self.list(named)));
+                let note = note(&format!("of the collision suffix on {}", self.context.scene.list(named)));
                 Diagnostic { severity: crate::Severity::Warning, ..note }
             }
             _ => note("`unmarked` is `none`"),
         });
     }
 
-    fn list(&self, nodes: &[usize]) -> String {
-        const SHOWN: usize = 10;
-        let names: Vec<_> = nodes.iter().take(SHOWN).map(|&at| format!("`{}`", self.context.scene.path(at))).collect();
-        let more = nodes.len() - names.len();
-        names.join(", ") + &if more > 0 { format!(" and {more} more") } else { String::new() }
+    /// Reports the marks that had no effect.
+    fn finish(mut self) -> Vec<Collider> {
+        if !self.lods.is_empty() {
+            let message = format!("other levels of detail were left out: {}", self.context.scene.list(self.lods));
+            let help = "Only the lowest level collides. To choose another, give it a `collision`.";
+            self.diagnostics.push(Diagnostic::note(Code::UnmarkedMeshes, message, help));
+        }
+        let explained = self.colliders.iter().map(|collider| collider.node).chain(self.omitted.iter().copied());
+        let busy: FxHashSet<_> = explained.filter_map(|at| Some(self.movers[at]?.0)).collect();
+        for at in (0..self.movers.len()).filter(|&at| self.movers[at].is_some_and(|(mover, _)| mover == at)) {
+            if !busy.contains(&at) {
+                self.unused.add("`motion`", at, Reason::NothingCollides);
+            }
+        }
+        if !self.context.ignore_marks {
+            self.unused.audit(self.context, self.marks, &self.colliders, &self.omitted);
+        }
+        self.diagnostics.extend(self.unused.into_diagnostics(self.context));
+        self.colliders
     }
 }
 

@@ -1,18 +1,23 @@
 //! Custom properties, which glTF calls `extras`.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::import::gltf::file::json::Object;
+use super::{Context, Marks};
+use crate::import::gltf::file::json::{Named, Object};
 use crate::import::nearest;
-use crate::import::settings::{Scalar, Settings, fold};
-use crate::{Code, Diagnostic};
+use crate::import::settings::{Scalar, Settings};
+use crate::import::suggest::fold;
+use crate::{Code, Diagnostic, Severity};
 
-const ID: &str = "collision_id";
+pub(super) const ID: &str = "collision_id";
 /// A name with at most this many typos was meant to be one of ours.
 const MAX_TYPOS: usize = 2;
+const SHORTEST_TYPO: usize = "collision".len() - MAX_TYPOS;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Properties {
@@ -24,7 +29,8 @@ impl Properties {
     /// Reads the properties that are ours. The rest belong to the game.
     pub(super) fn read(extras: &RawValue, faults: &mut Vec<Diagnostic>) -> Self {
         let mut properties = Self::default();
-        let keys = || [Settings::KIND_KEYS, Settings::BODY_KEYS, &[ID]].into_iter().flatten().copied();
+        let keys =
+            || [Settings::KIND_KEYS, Settings::BODY_KEYS, Settings::LIMIT_KEYS, &[ID]].into_iter().flatten().copied();
         for (name, raw) in serde_json::from_str::<Object>(extras.get()).unwrap_or_default() {
             let Some(key) = keys().find(|key| fold(key).eq(fold(&name))) else {
                 faults.extend(near_miss(&name, keys()));
@@ -47,11 +53,83 @@ impl Properties {
         }
         properties
     }
+
+    pub(super) fn keys(&self) -> impl Iterator<Item = &'static str> {
+        self.settings.keys().chain(self.id.as_ref().map(|_| ID))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct PropertyReader {
+    of_meshes: FxHashMap<usize, Properties>,
+    ids: FxHashMap<Arc<str>, usize>,
+    /// A property that is merely unknown is mentioned once, not for every node that has it.
+    mentioned: FxHashSet<String>,
+}
+
+impl PropertyReader {
+    /// Lays the properties of a node and of its mesh over the `marks` that it inherits.
+    pub(super) fn apply(&mut self, context: &Context, at: usize, marks: &mut Marks, diagnostics: &mut Vec<Diagnostic>) {
+        let node = context.scene.nodes[at].json;
+        let mut faults = Vec::new();
+        let of_mesh =
+            node.mesh.zip(context.document.mesh_of(node).and_then(|mesh| mesh.extras)).map(|(mesh, extras)| {
+                self.of_meshes.entry(mesh.0).or_insert_with(|| Properties::read(extras, &mut faults)).clone()
+            });
+        let of_node = node.extras.map(|extras| Properties::read(extras, &mut faults));
+        let (of_mesh, of_node) = (of_mesh.unwrap_or_default(), of_node.unwrap_or_default());
+        let own = of_node.settings.or(&of_mesh.settings);
+        if own != Settings::default() {
+            marks.properties = Rc::new(own.or(&marks.properties));
+            marks.own = Some(Rc::new(own));
+        }
+        marks.id = of_node.id.or(of_mesh.id);
+        faults.retain(|fault| fault.severity != Severity::Note || self.mentioned.insert(fault.message.clone()));
+
+        if let Some(id) = marks.id.clone().filter(|_| !marks.is_dropped()) {
+            let first = *self.ids.entry(id.clone()).or_insert(at);
+            if first != at {
+                let message =
+                    format!("the `collision_id` {id:?} is also that of `{}`", context.scene.nodes[first].name);
+                let help = "Give each its own. Duplicating an object copies its custom properties.";
+                faults.push(Diagnostic::error(Code::DuplicateName, message, help));
+                marks.id = None;
+            }
+        }
+        diagnostics.extend(faults.into_iter().map(|fault| fault.at_node(context.scene.path(at))));
+    }
+}
+
+/// Warnings for our properties on the file, on its scene and on primitives, where they are not read.
+pub(super) fn misplaced(context: &Context) -> Vec<Diagnostic> {
+    let Context { document, scene, .. } = context;
+    let warning = |extras: &RawValue, place: &str| {
+        let key = Properties::read(extras, &mut Vec::new()).keys().next()?;
+        let help = "Put it on an object, from which it passes down, or under [defaults] in hullpack.toml.";
+        Some(Diagnostic::warning(Code::UnusedMark, format!("`{key}` has no effect on {place}"), help))
+    };
+    let root = &document.root;
+    let cooked_scene = root.scenes.get::<Named>(root.scene.unwrap_or_default().0, "scene", Code::InvalidGltf);
+    let on_scene = cooked_scene.ok().and_then(|named| warning(named.extras?, "a scene"));
+    let on_file = root.extras.and_then(|extras| warning(extras, "the file as a whole"));
+
+    let mut seen = FxHashSet::default();
+    let first_users = scene.nodes.iter().enumerate().filter(|(_, node)| seen.insert(node.json.mesh));
+    let on_primitives = first_users.filter_map(|(at, node)| {
+        let mut primitives = document.mesh_of(node.json)?.primitives.iter();
+        Some(
+            primitives
+                .find_map(|primitive| warning(primitive.extras?, "a primitive of a mesh"))?
+                .at_node(scene.path(at)),
+        )
+    });
+    on_file.into_iter().chain(on_scene).chain(on_primitives).collect()
 }
 
 fn near_miss(name: &str, keys: impl Iterator<Item = &'static str>) -> Option<Diagnostic> {
     // Most properties are the game's, and there may be millions. This keeps them from the slow comparison.
-    let lowercase = name.get(..name.len().min(32)).filter(|name| name.starts_with(['c', 'C']))?.to_lowercase();
+    let lowercase = name.get(..name.len().min(32)).filter(|name| name.len() >= SHORTEST_TYPO)?.to_lowercase();
+    let keys = keys.filter(|key| key.as_bytes()[0] == lowercase.as_bytes()[0]);
     let key = nearest(&lowercase, keys)?;
     let message = format!("the custom property `{name}` is not known, and was ignored");
     let help = format!("Did you mean `{key}`?");

@@ -1,9 +1,11 @@
 //! Flattens the node trees of the default scene, and names their nodes.
 
+mod roots;
+
 use std::fmt::Write;
 
 use hullpack_schema::limits::{MAX_INSTANCES, MAX_NESTING};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::file::affine::Affine;
 use super::file::buffers::Buffers;
@@ -12,6 +14,7 @@ use super::file::extensions::has_physics;
 use super::file::instancing;
 use super::file::json::{self, EXPORT_AGAIN, Whole};
 use crate::import::Fallible;
+use crate::report::some_of;
 use crate::{Code, Diagnostic};
 
 /// Each path repeats those above it, so a small file could ask for any amount of names.
@@ -25,6 +28,9 @@ pub(crate) struct SceneNode<'a> {
     pub(crate) parent: Option<usize>,
     /// Its own name, else its mesh's, else `node`.
     pub(crate) name: &'a str,
+    is_nameless: bool,
+    /// Whether it or a node below it has a mesh.
+    pub(crate) holds_a_mesh: bool,
     /// How many siblings and their instances had this name before it.
     ordinal: usize,
     pub(crate) instances: usize,
@@ -63,19 +69,28 @@ pub(crate) struct Scene<'a> {
 }
 
 impl<'a> Scene<'a> {
-    pub(crate) fn read(document: &'a Document<'a>, buffers: &Buffers, diagnostics: &mut Vec<Diagnostic>) -> Self {
-        let roots = roots(document).map_err(|fault| diagnostics.push(*fault)).unwrap_or_default();
+    /// Leaves out the nodes whose indices in the file are `skipped`, and all below them.
+    pub(crate) fn read(
+        document: &'a Document<'a>,
+        buffers: &Buffers,
+        skipped: &FxHashSet<usize>,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Self {
+        let roots = roots::of(document).map_err(|fault| diagnostics.push(*fault)).unwrap_or_default();
         let mut scene = Self::default();
         let mut visited = vec![false; document.nodes.len()];
         let mut namesakes = FxHashMap::<(Option<usize>, &str), usize>::default();
         let mut path_bytes = 0;
         let mut pending: Vec<_> = roots.into_iter().rev().map(|Whole(root)| (root, None)).collect();
         while let Some((index, parent)) = pending.pop() {
+            if skipped.contains(&index) {
+                continue;
+            }
             let json = match visit(document, index, &mut visited) {
                 Ok(json) => json,
                 Err(fault) => {
                     let named = document.root.nodes.get::<json::Named>(index, "node", fault.code);
-                    let name = named.ok().and_then(|named| named.name);
+                    let name = named.ok().map(|named| named.name).filter(|name| !name.is_empty());
                     let path: Vec<_> = parent.map(|parent| scene.path(parent)).into_iter().chain(name).collect();
                     path_bytes += path.first().map_or(0, String::len);
                     diagnostics.push(if path.is_empty() { *fault } else { fault.at_node(path.join("/")) });
@@ -86,7 +101,8 @@ impl<'a> Scene<'a> {
                 }
             };
             let mesh_name = document.mesh_of(json).map_or("", |mesh| &mesh.name);
-            let name = [&json.name, mesh_name].into_iter().find(|name| !name.is_empty()).unwrap_or("node");
+            let name = [&json.name, mesh_name].into_iter().find(|name| !name.is_empty());
+            let (is_nameless, name) = (name.is_none(), name.unwrap_or("node"));
             let instances = instancing::count(buffers, json);
             let namesakes = namesakes.entry((parent, name)).or_default();
             let ordinal = std::mem::replace(namesakes, *namesakes + instances.clamp(1, MAX_INSTANCES));
@@ -96,6 +112,8 @@ impl<'a> Scene<'a> {
                 index,
                 parent,
                 name,
+                is_nameless,
+                holds_a_mesh: json.mesh.is_some(),
                 ordinal,
                 instances,
                 depth: above.map_or(0, |above| above.depth) + 1,
@@ -121,6 +139,12 @@ impl<'a> Scene<'a> {
                 }
             }
         }
+        for at in (0..scene.nodes.len()).rev() {
+            if let Some(parent) = scene.nodes[at].parent {
+                scene.nodes[parent].holds_a_mesh |= scene.nodes[at].holds_a_mesh;
+            }
+        }
+        diagnostics.extend(roots::further_scenes(document, visited));
         scene
     }
 
@@ -143,6 +167,23 @@ impl<'a> Scene<'a> {
         }
         (self.nodes[at].local, self.nodes[at].world) = (local, world);
         Ok(())
+    }
+
+    /// The node that the author knows as this one, whose name and id apply to it.
+    ///
+    /// That is the node itself, except in what gltfpack writes: it needs a transform to undo its quantisation, so it
+    /// moves each mesh from its named node to a new child without a name.
+    pub(crate) fn object_of(&self, at: usize) -> usize {
+        let node = &self.nodes[at];
+        let only_holds_a_mesh = node.json.mesh.is_some() && node.is_nameless && node.json.children.is_empty();
+        let is_named_empty =
+            |&parent: &usize| self.nodes[parent].json.mesh.is_none() && !self.nodes[parent].json.name.is_empty();
+        node.parent.filter(|_| only_holds_a_mesh).filter(is_named_empty).unwrap_or(at)
+    }
+
+    /// Some paths for a message, and how many more there are.
+    pub(crate) fn list(&self, nodes: &[usize]) -> String {
+        some_of(nodes.iter().map(|&at| format!("`{}`", self.path(at))))
     }
 
     /// A node, its parent, and so on up to a root.
@@ -195,25 +236,4 @@ fn visit<'a>(document: &'a Document<'a>, index: usize, visited: &mut [bool]) -> 
 pub(crate) fn not_a_tree(index: usize) -> Box<Diagnostic> {
     let message = format!("node {index} has more than one parent, or is part of a cycle");
     Diagnostic::error(Code::InvalidHierarchy, message, EXPORT_AGAIN).into()
-}
-
-/// The roots of the default scene; else of the first; else every node without a parent.
-fn roots(document: &Document) -> Fallible<Vec<Whole>> {
-    let root = &document.root;
-    if root.scene.is_some_and(|scene| scene.0 > 0) || !root.scenes.items().is_empty() {
-        return Ok(root.scenes.get::<json::Scene>(root.scene.unwrap_or_default().0, "scene", Code::InvalidGltf)?.nodes);
-    }
-    let count = document.nodes.len();
-    let children =
-        |node: usize| document.nodes[node].iter().flat_map(|node| &node.children).filter(|child| child.0 < count);
-    let mut reached = vec![true; count];
-    (0..count).flat_map(children).for_each(|child| reached[child.0] = false);
-    let roots: Vec<_> = (0..count).filter(|&node| reached[node]).map(Whole).collect();
-
-    // A cycle has no root, so walking the roots would pass it by in silence.
-    let mut pending = roots.clone();
-    while let Some(Whole(node)) = pending.pop() {
-        pending.extend(children(node).filter(|child| !std::mem::replace(&mut reached[child.0], true)));
-    }
-    reached.iter().position(|reached| !reached).map_or(Ok(roots), |node| Err(not_a_tree(node)))
 }

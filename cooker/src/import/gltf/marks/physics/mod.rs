@@ -11,11 +11,13 @@ use serde::Deserialize;
 
 pub(crate) use self::motion::BodyMotion;
 use self::records::{Body, Reference};
-pub(crate) use self::shapes::{Shapes, Source};
+pub(crate) use self::shapes::{Implicit, Shapes, Source};
 use self::surfaces::Surfaces;
 use super::Context;
 use crate::import::Fallible;
-use crate::import::gltf::file::extensions::{KHR_BODY, OMI_BODY, OMI_COLLIDER, OMI_JOINT, OMI_SHAPE, has_physics};
+use crate::import::gltf::file::extensions::{
+    KHR_BODY, OMI_BODY, OMI_COLLIDER, OMI_GRAVITY, OMI_JOINT, OMI_SHAPE, OMI_VEHICLE, has_physics,
+};
 use crate::import::gltf::file::json::{self, List, Object};
 use crate::import::gltf::file::mesh::Posed;
 use crate::import::settings::Kind;
@@ -27,8 +29,8 @@ const NOT_COOKED: [(&str, &str); 6] = [
     ("MSFT_rigid_bodies", SUPERSEDED),
     ("KHR_collision_shapes", SUPERSEDED),
     ("KHR_rigid_bodies", SUPERSEDED),
-    ("OMI_physics_gravity", IN_THE_GAME),
-    ("OMI_vehicle_body", IN_THE_GAME),
+    (OMI_GRAVITY, IN_THE_GAME),
+    (OMI_VEHICLE, IN_THE_GAME),
 ];
 const SUPERSEDED: &str =
     "It is a superseded draft. Export again with KHR_physics_rigid_bodies and KHR_implicit_shapes.";
@@ -175,7 +177,7 @@ impl<'a> Physics<'a> {
 
     /// Defines the materials and layers that were used.
     pub(crate) fn define_surfaces(&self, description: &mut Description) {
-        self.surfaces.define(description);
+        self.surfaces.define(description, &self.context.config.layers);
     }
 }
 

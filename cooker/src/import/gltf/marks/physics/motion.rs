@@ -29,8 +29,16 @@ impl BodyMotion {
             Some("static" | "trigger") => Motion::Static,
             Some("kinematic" | "character") => Motion::Kinematic,
             Some("dynamic" | "rigid" | "vehicle") => Motion::Dynamic,
-            other => {
-                let found = other.unwrap_or_default();
+            None => {
+                let message = "the motion has no type, and was read as dynamic, as Godot reads it";
+                findings.push(Diagnostic::note(
+                    Code::InvalidCollider,
+                    message,
+                    "Give it a type if it should not fall.",
+                ));
+                Motion::Dynamic
+            }
+            Some(found) => {
                 return Err(invalid(format!("the motion type must be static, kinematic or dynamic, not {found:?}")));
             }
         };

@@ -115,3 +115,11 @@ pub(super) struct Filter {
     pub(super) collide_with_systems: Option<BTreeSet<String>>,
     pub(super) not_collide_with_systems: BTreeSet<String>,
 }
+
+impl Filter {
+    /// Every system that it names.
+    pub(super) fn systems(&self) -> impl Iterator<Item = &String> {
+        let accepted = self.collide_with_systems.iter().flatten();
+        self.collision_systems.iter().chain(accepted).chain(&self.not_collide_with_systems)
+    }
+}

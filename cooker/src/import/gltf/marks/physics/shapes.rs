@@ -1,8 +1,8 @@
 //! The geometry that colliders refer to: listed shapes, meshes, and whole subtrees.
 
 use glam::{Vec3, vec3};
-use hullpack_schema::Primitive;
 use hullpack_schema::limits::MAX_INSTANCES;
+use hullpack_schema::{Primitive, Transform, tessellate};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::value::RawValue;
 
@@ -35,6 +35,8 @@ pub(crate) enum Source {
 pub(crate) struct Implicit {
     pub(crate) name: Option<String>,
     pub(crate) geometry: Geometry,
+    /// Where it stands in its node.
+    pub(crate) pose: Transform,
     /// KHR shapes take the magnitude of their scale, so a mirror does not turn a cone over.
     pub(crate) ignores_mirrors: bool,
 }
@@ -104,10 +106,10 @@ impl<'a> Shapes<'a> {
         let geometry: Geometry = match kind.as_str() {
             "convex" | "hull" if !is_khr => return of_mesh(Kind::Hull),
             "trimesh" if !is_khr => return of_mesh(Kind::Mesh),
-            "box" => Primitive::Box { half_extents: size.size.map_or(Vec3::ONE, Vec3::from) / 2.0 }.into(),
+            "box" => flat_or_solid(Primitive::Box { half_extents: size.size.map_or(Vec3::ONE, Vec3::from) / 2.0 }),
             "sphere" => Primitive::Sphere { radius: size.radius.unwrap_or(0.5) }.into(),
             "capsule" => capsule(&size, is_khr, findings).into(),
-            "cylinder" => cylinder(&size, is_khr).into(),
+            "cylinder" => flat_or_solid(cylinder(&size, is_khr)),
             "plane" => plane(&size, findings)?,
             _ => {
                 let message = format!("shape {index} has the unknown type {kind:?}, and was not cooked");
@@ -118,8 +120,13 @@ impl<'a> Shapes<'a> {
         if let Geometry::Primitive(primitive) = geometry {
             primitive.validate().map_err(|error| invalid(format!("shape {index} is invalid: {error}")))?;
         }
-        self.implicit.push(Implicit { name, geometry, ignores_mirrors: is_khr });
-        Ok(Listed { source: Some(Source::Implicit(self.implicit.len() - 1)), kind: Kind::Mesh, is_trigger })
+        let source = self.add_implicit(Implicit { name, geometry, pose: Transform::IDENTITY, ignores_mirrors: is_khr });
+        Ok(Listed { source: Some(source), kind: Kind::Mesh, is_trigger })
+    }
+
+    pub(crate) fn add_implicit(&mut self, shape: Implicit) -> Source {
+        self.implicit.push(shape);
+        Source::Implicit(self.implicit.len() - 1)
     }
 
     /// The meshes of a node and its descendants. A collider that refers to itself has applied its transform already.
@@ -178,6 +185,17 @@ impl<'a> Shapes<'a> {
         }
         Ok(meshes)
     }
+}
+
+/// Editors fit a box of no thickness to a flat floor. As a hull it is thickened in world metres, with a warning.
+fn flat_or_solid(primitive: Primitive) -> Geometry {
+    const DISC_SEGMENTS: u32 = 64;
+    let is_flat = match primitive {
+        Primitive::Box { half_extents } => half_extents.min_element() == 0.0,
+        Primitive::Cylinder { radius, half_height } => half_height == 0.0 && radius > 0.0,
+        _ => false,
+    };
+    if is_flat { Geometry::hull(tessellate(&primitive, DISC_SEGMENTS).vertices) } else { primitive.into() }
 }
 
 fn radii(size: &Dimensions, is_khr: bool) -> (f32, f32) {

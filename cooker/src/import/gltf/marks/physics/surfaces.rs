@@ -90,8 +90,10 @@ impl<'a> Surfaces<'a> {
 
     /// The layer of a filter, unless the filter says nothing.
     pub(super) fn layer(&mut self, dialect: Dialect, index: usize) -> Fallible<Option<Arc<str>>> {
-        let filter: Filter =
+        let mut filter: Filter =
             self.filter_lists[dialect as usize].get(index, "collision filter", Code::InvalidCollider)?;
+        // To OMI, an empty list is the default, and so no restriction.
+        filter.collide_with_systems.take_if(|systems| dialect != Dialect::Khr && systems.is_empty());
         if filter == Filter::default() {
             return Ok(None);
         }
@@ -106,18 +108,30 @@ impl<'a> Surfaces<'a> {
         Ok(Some(name.clone()))
     }
 
-    pub(super) fn define(&self, description: &mut Description) {
-        description.materials.extend_from_slice(&self.materials);
+    /// Defines the materials and layers of a description that has its bodies. `configured` are the project's layers.
+    pub(super) fn define(&self, description: &mut Description, configured: &[Layer]) {
+        self.materials.iter().for_each(|material| description.define_material(material.clone()));
         // Validation refuses more layers than this, and comparing them all would be quadratic.
-        if self.layers.len() <= 8 * MAX_LAYERS {
-            description.layers.extend(
-                self.layers.iter().map(|(name, filter)| Layer::new(&**name).with_filter(self.translate(filter))),
-            );
+        if self.layers.is_empty() || self.layers.len() > 8 * MAX_LAYERS {
+            return;
         }
+        let systems: BTreeSet<_> = self.layers.iter().flat_map(|(_, filter)| filter.systems()).collect();
+        let named = description.bodies.iter().map(|body| &body.layer).chain(configured.iter().map(|layer| &layer.name));
+        let named =
+            named.filter(|name| !self.layer_names.is_taken(name) && !systems.contains(name)).map(String::as_str);
+        let filtered =
+            self.layers.iter().filter(|(_, filter)| filter.collision_systems.is_empty()).map(|(name, _)| &**name);
+        let in_no_system: BTreeSet<_> = named.chain(filtered).chain([Layer::DEFAULT]).collect();
+
+        let layer = |(name, filter): &(Arc<str>, Filter)| {
+            Layer::new(&**name).with_filter(self.translate(filter, &in_no_system))
+        };
+        let layers: Vec<_> = self.layers.iter().map(layer).collect();
+        layers.into_iter().for_each(|layer| description.define_layer(layer));
     }
 
-    /// Says in layers what a filter says in systems.
-    fn translate(&self, filter: &Filter) -> LayerFilter {
+    /// Says in layers what a filter says in systems. A list of systems refuses only bodies that are in other ones.
+    fn translate(&self, filter: &Filter, in_no_system: &BTreeSet<&str>) -> LayerFilter {
         let members = |systems: &BTreeSet<String>| -> BTreeSet<String> {
             let here = self.layers.iter().filter(|(_, other)| !other.collision_systems.is_disjoint(systems));
             // A system is also the name that its layer would have in another pack.
@@ -126,7 +140,11 @@ impl<'a> Surfaces<'a> {
         };
         let refused = members(&filter.not_collide_with_systems);
         match &filter.collide_with_systems {
-            Some(systems) => LayerFilter::Only(members(systems).difference(&refused).cloned().collect()),
+            Some(systems) => {
+                let mut accepted = &members(systems) - &refused;
+                accepted.extend(in_no_system.iter().map(|&name| name.to_owned()));
+                LayerFilter::Only(accepted.into_iter().collect())
+            }
             None => LayerFilter::Except(refused.into_iter().collect()),
         }
     }
