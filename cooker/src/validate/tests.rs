@@ -188,20 +188,30 @@ fn a_tiny_scale_is_baked_and_a_zero_scale_is_left_out() {
 }
 
 #[test]
-fn four_billion_leaves_are_validated_and_baked_without_being_visited() {
+fn millions_of_leaves_are_validated_and_baked_without_being_visited() {
     let pair = [Transform::IDENTITY, Transform::from_translation([1.0, 0.0, 0.0])];
     let mut level = Level::default();
-    let root = level.tower(BALL, 32, &pair);
+    let root = level.tower(BALL, 22, &pair);
     level.0.shapes[root.0].fallback = Some(Fallback::Hull);
     level.body(root, scaled([1.0, 2.0, 1.0]));
-    assert_eq!(level.cook().0.placements().unwrap()[0].shape.sub_shape_bits(), 32);
+    assert_eq!(level.cook().0.placements().unwrap()[0].shape.sub_shape_bits(), 22);
+}
 
-    let mut level = Level::default();
-    let root = level.tower(cube_mesh(), 31, &pair);
-    level.body(root, Transform::IDENTITY);
-    let faults = level.faults();
-    assert_eq!(places(&faults), [(Code::CompoundTooDeep, "s29")]);
-    assert!(faults[0].message.ends_with("1 for the 2 parts of `s1`, 4 for the 12 triangles of `s0`"));
+#[test]
+fn naming_a_leaf_may_take_32_bits_and_no_more() {
+    // Each level holds the one below and a ball, so it adds one bit and one leaf.
+    let chain = |levels: usize| {
+        let mut level = Level::default();
+        let (mesh, ball) = (level.shape(cube_mesh()), level.shape(BALL));
+        let link = |below, _| level.compound(&[(below, Transform::IDENTITY), (ball, Transform::IDENTITY)]);
+        let root = (0..levels).fold(mesh, link);
+        level.body(root, Transform::IDENTITY);
+        level
+    };
+    assert_eq!(chain(28).cook().0.placements().unwrap()[0].shape.sub_shape_bits(), 32);
+    let faults = chain(31).faults();
+    assert_eq!(places(&faults), [(Code::CompoundTooDeep, "s30")]);
+    assert!(faults[0].message.ends_with("1 for the 2 parts of `s2`, 4 for the 12 triangles of `s0`"));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Triangles in world metres, and cutting them with a plane.
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use crate::TriangleMesh;
@@ -82,11 +82,19 @@ impl Surface {
         Self { points, triangles, slots: Vec::new() }
     }
 
-    /// A mesh at its world size, with equal vertices joined.
+    /// A mesh at its world size. Vertices that differ only by rounding, as the ends of a lathe do, are joined.
     pub(super) fn welded(mesh: &TriangleMesh, world_scale: DVec3) -> Self {
-        let bits = |index: u32| (mesh.vertices[index as usize] + 0.0).to_array().map(f32::to_bits);
-        let position = |bits: [u32; 3]| Vec3::from_array(bits.map(f32::from_bits)).as_dvec3() * world_scale;
-        let triangles = mesh.triangles.iter().map(|triangle| triangle.map(bits));
+        /// Cells of the welding grid across the mesh.
+        const CELLS: f64 = (1 << 22) as f64;
+        let position = |index: u32| (mesh.vertices[index as usize] + 0.0).as_dvec3() * world_scale;
+        let (min, max) = span(mesh.triangles.iter().flatten().map(|&index| position(index)));
+        let cells_per_metre = CELLS / min.distance(max).max(f64::from(f32::MIN_POSITIVE));
+        let mut first_in_cell = FxHashMap::default();
+        let mut first = |index: u32| {
+            let cell = ((position(index) - min) * cells_per_metre).round().as_uvec3();
+            *first_in_cell.entry(cell).or_insert(index)
+        };
+        let triangles = mesh.triangles.iter().map(|triangle| triangle.map(&mut first));
         Self { slots: mesh.slots.clone(), ..Self::indexed(triangles, position) }
     }
 

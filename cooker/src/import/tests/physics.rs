@@ -38,7 +38,7 @@ fn colliders_under_one_motion_are_one_body_and_its_trigger_is_another() {
     assert!(imported.body("Cart#trigger").trigger);
     let cone = Primitive::TaperedCylinder { top_radius: 0.0, bottom_radius: 0.25, half_height: 0.25 };
     assert_eq!(imported.primitive("Cart#trigger"), cone);
-    assert_eq!(imported.complaints(), [Code::NotCooked]);
+    assert_eq!(imported.complaints(), [Code::NotCooked, Code::UnusedMark]);
 }
 
 #[test]

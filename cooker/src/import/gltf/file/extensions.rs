@@ -11,6 +11,9 @@ pub(crate) const OMI_JOINT: &str = "OMI_physics_joint";
 pub(crate) const OMI_GRAVITY: &str = "OMI_physics_gravity";
 pub(crate) const OMI_VEHICLE: &str = "OMI_vehicle_body";
 
+/// The prefixes whose extensions are known to keep to the topic in their names.
+const VENDORS: [&str; 10] = ["KHR", "EXT", "ADOBE", "CESIUM", "GOOGLE", "MOZ", "MPEG", "MSFT", "NV", "OMI"];
+
 /// The word after the vendor's prefix, in extensions that cannot move, add or remove a vertex. Hidden nodes collide.
 const HARMLESS_TOPICS: [&str; 16] = [
     "animation",
@@ -60,7 +63,9 @@ pub(crate) fn has_physics(node: &json::Node) -> bool {
 }
 
 pub(super) fn is_supported(extension: &str) -> bool {
-    extension.split('_').nth(1).is_some_and(|topic| HARMLESS_TOPICS.contains(&topic))
+    let mut words = extension.split('_');
+    words.next().is_some_and(|vendor| VENDORS.contains(&vendor))
+        && words.next().is_some_and(|topic| HARMLESS_TOPICS.contains(&topic))
         || HARMLESS.contains(&extension)
         || ["KHR_mesh_quantization", draco::EXTENSION, instancing::EXTENSION].contains(&extension)
         || meshopt::EXTENSIONS.contains(&extension)

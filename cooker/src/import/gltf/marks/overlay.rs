@@ -12,7 +12,7 @@ use crate::{Code, Diagnostic};
 /// The custom property that `export` gives to each body.
 const MARKER: &str = "hullpack_export";
 
-fn is_exported(node: &json::Node) -> bool {
+pub(super) fn is_exported(node: &json::Node) -> bool {
     let extras = node.extras.map(|extras| extras.get()).filter(|extras| extras.contains(MARKER));
     extras.and_then(|extras| serde_json::from_str::<Object>(extras).ok()).is_some_and(|it| it.contains_key(MARKER))
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::godot::Suffix;
 use super::plan::Collider;
 use super::properties::ID;
-use super::{Context, Marks, unreal};
+use super::{Context, Marks, overlay, unreal};
 use crate::import::settings::Kind;
 use crate::{Code, Diagnostic, Severity};
 
@@ -125,7 +125,9 @@ impl UnusedMarks {
             for key in marks.own.iter().flat_map(|own| own.contradictions(&marks.rules)) {
                 self.add(format!("`{key}`"), at, Reason::Overruled);
             }
-            if marks.id.is_some() && !owners.contains(&at) && (uses_here.collision || !uses_here.omission) {
+            let lacks_a_body = !owners.contains(&at) && (uses_here.collision || !uses_here.omission);
+            // `export` gives a compound its id so that it is recognised, although its parts cook as bodies of their own.
+            if marks.id.is_some() && lacks_a_body && !overlay::is_exported(scene.nodes[at].json) {
                 self.add(format!("`{ID}`"), at, Reason::NoBody);
             }
             if reads_names {
