@@ -5,12 +5,13 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant, SystemTime};
 
-use crate::{Digest, Pack, PackError, Trust};
+use crate::{Digest, Pack, PackError, PackErrorKind, Trust};
 
 /// How often the file is looked at. For one file that costs next to nothing and, unlike notifications, it works on
 /// network drives, through links that are swapped, and when the folder itself is replaced.
 const INTERVAL: Duration = Duration::from_millis(10);
-/// How long a bad file must stay as it is to be reported. Until then it may be half copied.
+/// How long a bad file must stay as it is to be reported. Until then it may be half copied. A file that
+/// cannot be read is tried again at the same interval, since the fault may pass without the file changing.
 const PATIENCE: Duration = Duration::from_millis(250);
 
 /// Follows a pack's file, and opens and verifies each new version on a thread of its own, which ends when this is dropped.
@@ -138,7 +139,7 @@ impl File {
     }
 
     fn follow(&self, mut stamp: Stamp, mut id: Digest, recipient: &Weak<Mailbox>) {
-        let mut bad_since = None::<Instant>;
+        let (mut bad_since, mut is_reported) = (None::<Instant>, false);
         loop {
             thread::park_timeout(INTERVAL);
             let Some(mailbox) = recipient.upgrade() else { return };
@@ -147,14 +148,56 @@ impl File {
             if !is_new && bad_since.is_none_or(|since| since.elapsed() < PATIENCE) {
                 continue;
             }
-            bad_since = None;
+            (bad_since, is_reported) = (None, is_reported && !is_new);
             match self.read() {
                 Ok(pack) if pack.id() == id => mailbox.news().error = None,
                 Ok(pack) => (id, *mailbox.news()) = (pack.id(), News { pack: Some(pack), error: None }),
                 Err(_) if is_new => bad_since = Some(Instant::now()),
-                Err(error) => mailbox.news().error = Some(error),
+                Err(error) => {
+                    let may_pass = matches!(error.kind(), PackErrorKind::Io(_));
+                    bad_since = may_pass.then(Instant::now);
+                    if !(may_pass && is_reported) {
+                        (mailbox.news().error, is_reported) = (Some(error), true);
+                    }
+                }
             }
             mailbox.has_arrived.notify_one();
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicU32, Ordering};
+
+    use hullpack_cooker::{Cooker, Description, ShapeDescription, SigningKey};
+
+    use super::*;
+
+    #[test]
+    fn a_passing_fault_is_reported_once_and_the_same_file_is_tried_again() {
+        static FAULTS: AtomicU32 = AtomicU32::new(0);
+        let flaky: Open =
+            |path, trust| match FAULTS.fetch_update(Ordering::SeqCst, Ordering::SeqCst, |left| left.checked_sub(1)) {
+                Ok(_) => Err(PackError::new(Some(path), std::io::Error::other("too many open files"))),
+                Err(_) => Pack::open_copy(path, trust),
+            };
+        let folder = tempfile::tempdir().unwrap();
+        let (path, draft) = (folder.path().join("level.hpk"), folder.path().join("draft"));
+        let publish = |name: &str| {
+            let mut level = Description::new();
+            level.add_shape(ShapeDescription::new(name, crate::Primitive::Sphere { radius: 1.0 }));
+            std::fs::write(&draft, Cooker::new(SigningKey::from_seed([1; 32])).cook(&level).unwrap().to_bytes())
+                .unwrap();
+            std::fs::rename(&draft, &path).unwrap();
+        };
+        publish("old");
+        let (_, mut watcher) = PackWatcher::start(&path, &Trust::any_signer(), flaky).unwrap();
+
+        FAULTS.store(4, Ordering::SeqCst);
+        publish("new");
+        let mut next = || watcher.wait(Duration::from_secs(30)).unwrap();
+        assert!(next().unwrap_err().to_string().contains("too many open files"));
+        assert!(next().unwrap().shape("new").is_ok());
     }
 }

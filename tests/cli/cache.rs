@@ -74,7 +74,8 @@ fn the_limit_removes_the_oldest_entries_and_clearing_spares_other_files() {
     let mut level = Level::new(8, 8);
     let sandbox = sandbox_with(&level);
     sandbox.cook(COOK);
-    let size = || entries(&sandbox).iter().map(|file| file.metadata().unwrap().len().next_multiple_of(4096)).sum::<u64>();
+    let size =
+        || entries(&sandbox).iter().map(|file| file.metadata().unwrap().len().next_multiple_of(4096)).sum::<u64>();
     let limit = size() * 3 / 2;
     for file in entries(&sandbox) {
         fs::File::options().append(true).open(file).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();

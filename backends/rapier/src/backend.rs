@@ -12,7 +12,8 @@ use rapier3d::geometry::{
     ActiveCollisionTypes, Collider, ColliderHandle, Group, InteractionGroups, InteractionTestMode,
 };
 use rapier3d::math::Pose as RapierPose;
-use rapier3d::pipeline::{ActiveEvents, PhysicsHooks, PhysicsWorld};
+use rapier3d::parry::query::QueryDispatcher;
+use rapier3d::pipeline::{ActiveEvents, PhysicsHooks, PhysicsWorld, QueryFilter};
 
 use crate::events::{Event, Log};
 use crate::handles::{Handles, Table};
@@ -99,6 +100,28 @@ impl Rapier {
             bodies[body].recompute_mass_properties_from_colliders(colliders);
         }
         self.table.set(Handles { id: spec.id, body, collider, geometry_generation: spec.geometry_generation });
+        self.wake_those_touching(spec.id);
+    }
+
+    /// Rapier looks for contacts only around bodies that are awake, so it would leave a sleeper inside a wall that appears.
+    fn wake_those_touching(&mut self, id: BodyId) {
+        let Some((body, handle)) = self.rigid_body(id).zip(self.collider_handle(id)) else { return };
+        let (physics, wall) = (&self.physics, &self.physics.colliders[handle]);
+        if body.is_dynamic() || wall.is_sensor() {
+            return;
+        }
+        let (pose, filter) = (body.position(), QueryFilter::only_dynamic().groups(wall.collision_groups()));
+        let is_touched = |other: &Collider| {
+            let test = Dispatcher.intersection_test(&pose.inv_mul(other.position()), wall.shape(), other.shape());
+            test.is_ok_and(|test| test.intersecting)
+        };
+        let near = physics.intersect_aabb_conservative(wall.shape().compute_aabb(pose), filter);
+        let sleeper = |(_, other): (_, &Collider)| {
+            other.parent().filter(|&body| physics.bodies[body].is_sleeping() && is_touched(other))
+        };
+        for sleeper in Vec::from_iter(near.filter_map(sleeper)) {
+            self.physics.wake_up(sleeper, true);
+        }
     }
 
     fn detach_all(&mut self, body: RigidBodyHandle) {
@@ -224,6 +247,7 @@ impl Backend for Rapier {
         }
         bodies[handles.body].recompute_mass_properties_from_colliders(colliders);
         self.table.set(Handles { geometry_generation: to.geometry_generation, ..handles });
+        self.wake_those_touching(to.id);
         Ok(true)
     }
 
@@ -304,6 +328,7 @@ impl Backend for Rapier {
         if let Some(body) = self.rigid_body_mut(id) {
             body.set_position(to_rapier(pose), true);
         }
+        self.wake_those_touching(id);
     }
 
     fn set_velocity(&mut self, id: BodyId, velocity: Velocity) {

@@ -25,10 +25,12 @@ pub struct Dispatcher;
 impl Dispatcher {
     /// Makes a Rapier world ready for [`ScaledShape`]s.
     ///
-    /// It also turns contact clustering off. The dispatcher joins contacts itself, and keeps materials apart.
+    /// It also turns contact clustering off. The dispatcher joins contacts itself, and keeps materials apart. And it
+    /// has contacts found anew after 2 cm of travel: over Rapier's 5 cm, a small box passes through a mesh unnoticed.
     pub fn install(world: &mut PhysicsWorld) {
         world.narrow_phase.set_query_dispatcher(Self);
         world.integration_parameters.contact_clustering = false;
+        world.integration_parameters.normalized_contact_recycle_distance = 0.02;
     }
 }
 

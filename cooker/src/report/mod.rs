@@ -6,8 +6,10 @@ mod progress;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+#[cfg(feature = "cli")]
+pub(crate) use self::diagnostic::Printable;
+pub(crate) use self::diagnostic::some_of;
 pub use self::diagnostic::{Code, Diagnostic, Severity};
-pub(crate) use self::diagnostic::{Printable, some_of};
 pub use self::progress::Progress;
 
 /// What one cook found and did, whether or not it gave a pack.

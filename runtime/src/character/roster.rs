@@ -39,7 +39,7 @@ impl Roster {
     }
 
     /// In the order of their ids.
-    pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = &Character> {
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &Character> {
         self.seats.values().map(|&seat| &self.seated[seat as usize])
     }
 

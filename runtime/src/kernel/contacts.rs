@@ -4,8 +4,12 @@
 //! which. Its neighbours can: a contact with a flat seam lies in the plane of a deeper contact, and a contact with a
 //! ridge stands above all others.
 
+use std::cell::Cell;
+
 use arrayvec::ArrayVec;
 use glam::DVec3;
+use hullpack_schema::SubShapeId;
+use smallvec::SmallVec;
 
 use super::obstacle::{Contact, Obstacle, Wobble, slack};
 use super::solid::Solid;
@@ -116,25 +120,72 @@ impl<T, const N: usize> Planes<T, N> {
     }
 }
 
-/// Sifts the contacts of a probe with the triangles of one surface.
-pub(crate) struct SeamFilter<T>(Planes<T, 32>);
+thread_local! {
+    /// The memory of a list that outgrew the stack, so that the next large overlap on this thread allocates nothing.
+    static SPARE: Cell<Vec<Touch<SubShapeId>>> = const { Cell::new(Vec::new()) };
+}
 
-impl<T: Copy> SeamFilter<T> {
+/// Sifts the contacts of a probe with the triangles of one surface.
+pub(crate) struct SeamFilter {
+    touches: SmallVec<[Touch<SubShapeId>; 32]>,
+}
+
+impl SeamFilter {
     #[inline]
     pub(crate) fn new() -> Self {
-        Self(Planes::new())
+        Self { touches: SmallVec::new() }
     }
 
     /// Takes note of a contact, and says whether it can be reported at once. A seam has to wait for its neighbours.
     #[inline]
-    pub(crate) fn admit(&mut self, touch: &Touch<T>) -> bool {
-        self.0.insert(*touch);
+    pub(crate) fn admit(&mut self, touch: &Touch<SubShapeId>) -> bool {
+        // Neighbours arrive together, so this one test keeps a flat floor of any size to a few entries.
+        if !self.touches.last().is_some_and(|last| !last.is_seam && last.covers(touch)) {
+            if self.touches.len() == self.touches.inline_size() && !self.touches.spilled() {
+                self.spill();
+            }
+            self.touches.push(*touch);
+        }
         !touch.is_seam
     }
 
-    /// The contacts that waited, and turned out to be ridges.
+    #[cold]
+    fn spill(&mut self) {
+        let mut spare = SPARE.try_with(Cell::take).unwrap_or_default();
+        spare.clear();
+        spare.reserve(2 * self.touches.len());
+        spare.extend_from_slice(&self.touches);
+        self.touches = SmallVec::from_vec(spare);
+    }
+
+    /// The contacts that waited, and turned out to be ridges: no face covers them, and no deeper ridge.
     #[inline]
-    pub(crate) fn ridges(&self) -> impl Iterator<Item = &Touch<T>> {
-        self.0.iter().filter(|touch| touch.is_seam)
+    pub(crate) fn ridges(&mut self) -> &[Touch<SubShapeId>] {
+        if !self.touches.iter().any(|touch| touch.is_seam) {
+            return &[];
+        }
+        // The deepest planes cover the most, so they are asked first.
+        self.touches.sort_unstable_by(|a, b| {
+            a.is_seam.cmp(&b.is_seam).then(b.contact.depth.total_cmp(&a.contact.depth)).then(a.tag.cmp(&b.tag))
+        });
+        let faces = self.touches.partition_point(|touch| !touch.is_seam);
+        let mut kept = faces;
+        for index in faces..self.touches.len() {
+            let seam = self.touches[index];
+            if !self.touches[..kept].iter().any(|plane| plane.covers(&seam)) {
+                self.touches[kept] = seam;
+                kept += 1;
+            }
+        }
+        &self.touches[faces..kept]
+    }
+}
+
+impl Drop for SeamFilter {
+    #[inline]
+    fn drop(&mut self) {
+        if self.touches.spilled() {
+            _ = SPARE.try_with(|spare| spare.set(std::mem::take(&mut self.touches).into_vec()));
+        }
     }
 }

@@ -10,6 +10,7 @@ mod capsule_triangle;
 pub(crate) mod contacts;
 mod epa;
 mod gjk;
+pub(crate) mod leeway;
 pub(crate) mod obstacle;
 pub(crate) mod point;
 pub(crate) mod ray;

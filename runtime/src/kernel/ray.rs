@@ -5,8 +5,24 @@
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use hullpack_schema::Primitive;
 use hullpack_schema::format::payload::hull::Hull;
+use hullpack_schema::format::payload::mesh::RealEdges;
 
+use super::leeway::Leeway;
 use super::point::{balls_side_normal, primitive_distance};
+use super::triangle::ALL_REAL;
+
+/// Below this cosine between ray and normal, a triangle's plane no longer says where the ray meets the triangle.
+pub(crate) const GRAZING: f64 = 1e-3;
+/// A ray that enters a solid at a lower cosine than this may have come down the gap between it and its neighbour.
+const SHALLOW: f64 = 0.05;
+
+/// A ray in a shape's own frame.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LocalRay {
+    pub(crate) origin: DVec3,
+    pub(crate) direction: DVec3,
+    pub(crate) leeway: Leeway,
+}
 
 /// Where a ray meets a shape.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,18 +36,19 @@ pub(crate) struct RayImpact {
 }
 
 /// The first point of a primitive on a ray, up to `max`. A ray that starts in or on it hits at 0.
-pub(crate) fn cast_primitive(primitive: &Primitive, origin: DVec3, direction: DVec3, max: f64) -> Option<RayImpact> {
+pub(crate) fn cast_primitive(primitive: &Primitive, ray: &LocalRay, max: f64) -> Option<RayImpact> {
+    let LocalRay { origin, direction, .. } = *ray;
     let (distance, normal) = primitive_distance(primitive, origin)?;
     let touches = distance <= rounding(origin, normal);
     let impact = match *primitive {
-        Primitive::Triangle { points } => cast_triangle(points.map(Vec3::as_dvec3), origin, direction, touches)?,
+        Primitive::Triangle { points } => cast_triangle(points.map(Vec3::as_dvec3), ray, touches)?,
         _ if touches => RayImpact { t: 0.0, normal, back_face: false },
         _ if normal.dot(direction) >= 0.0 => return None,
         Primitive::Plane { .. } => Span::ALL.behind(normal, distance, direction).entry()?,
         _ => {
             // Quadratics lose half their digits to a distant origin, so solve from the ray's point nearest the shape.
             let skipped = -origin.dot(direction) / direction.length_squared();
-            let impact = enter_solid(primitive, origin + direction * skipped, direction)?;
+            let impact = enter_solid(primitive, &LocalRay { origin: origin + direction * skipped, ..*ray }, -skipped)?;
             RayImpact { t: if impact.t < -skipped { 0.0 } else { impact.t + skipped }, ..impact }
         }
     };
@@ -39,12 +56,15 @@ pub(crate) fn cast_primitive(primitive: &Primitive, origin: DVec3, direction: DV
 }
 
 /// The first point of a hull on a ray, up to `max`. A ray that starts in or on it hits at 0.
-pub(crate) fn cast_hull(hull: &Hull<'_>, origin: DVec3, direction: DVec3, max: f64) -> Option<RayImpact> {
-    let mut span = Span { exit: max, ..Span::ALL };
+pub(crate) fn cast_hull(hull: &Hull<'_>, ray: &LocalRay, max: f64) -> Option<RayImpact> {
+    let LocalRay { origin, direction, leeway } = *ray;
+    let heights = || {
+        let planes = hull.planes().map(|(normal, offset)| (normal.as_dvec3(), f64::from(offset)));
+        planes.map(|(normal, offset)| (normal, normal.dot(origin) - offset))
+    };
+    let mut span = Span::ALL;
     let (mut highest, mut nearest_face) = (f64::NEG_INFINITY, DVec3::NAN);
-    for (normal, offset) in hull.planes() {
-        let normal = normal.as_dvec3();
-        let height = normal.dot(origin) - f64::from(offset);
+    for (normal, height) in heights() {
         if height > highest {
             (highest, nearest_face) = (height, normal);
         }
@@ -54,7 +74,25 @@ pub(crate) fn cast_hull(hull: &Hull<'_>, origin: DVec3, direction: DVec3, max: f
     if highest <= 3.0 * rounding(origin, nearest_face) {
         return Some(RayImpact { t: 0.0, normal: nearest_face, back_face: false });
     }
-    span.entry().filter(|impact| impact.t >= 0.0)
+    let grown = |span: Span, (normal, height)| span.behind(normal, height - leeway.along(normal), direction);
+    let impact = span.sealed_entry(ray, 0.0, || heights().fold(Span::ALL, grown))?;
+    (0.0..=max).contains(&impact.t).then_some(impact)
+}
+
+/// The hit of a ray that misses a triangle, but passes one of its real edges within the leeway. Behind any other edge
+/// lies a triangle of the same mesh, which shares its vertices bit for bit.
+#[cold]
+pub(crate) fn graze_triangle(corners: [DVec3; 3], real_edges: RealEdges, ray: &LocalRay) -> Option<RayImpact> {
+    let ([a, b, c], LocalRay { origin, direction, leeway }) = (corners, *ray);
+    let normal = (b - a).cross(c - a);
+    let rate = normal.dot(direction);
+    // A ray that runs along a floor, or leaves it, is not slipping through.
+    if rate.abs() <= GRAZING * normal.length() * direction.length() || normal.dot(a - origin) / rate < 0.0 {
+        return None;
+    }
+    let edges = [[a, b], [b, c], [c, a]].into_iter().enumerate().filter(|(index, _)| real_edges >> index & 1 == 1);
+    let t = edges.filter_map(|(_, edge)| leeway.passes(edge, origin, direction)).reduce(f64::max)? + leeway.lag();
+    (t >= 0.0).then_some(RayImpact { t, normal, back_face: rate > 0.0 })
 }
 
 /// How far rounding to `f32` can have moved a point along a unit normal.
@@ -63,36 +101,39 @@ pub(crate) fn rounding(point: DVec3, normal: DVec3) -> f64 {
     point.abs().dot(normal.abs()) * f64::from(f32::EPSILON / 2.0)
 }
 
-fn cast_triangle(corners: [DVec3; 3], origin: DVec3, direction: DVec3, touches: bool) -> Option<RayImpact> {
-    let [a, b, c] = corners;
+fn cast_triangle(corners: [DVec3; 3], ray: &LocalRay, touches: bool) -> Option<RayImpact> {
+    let ([a, b, c], LocalRay { origin, direction, .. }) = (corners, *ray);
     let normal = (b - a).cross(c - a);
     let rate = normal.dot(direction);
     let t = if touches { 0.0 } else { normal.dot(a - origin) / rate };
     let sides = DVec3::from_array([(a, b), (b, c), (c, a)].map(|(p, q)| (p - origin).cross(q - p).dot(direction)));
     let pierces = (sides * rate).cmpge(DVec3::ZERO).all() && (0.0..f64::INFINITY).contains(&t);
-    (touches || pierces).then_some(RayImpact { t, normal, back_face: rate > 0.0 })
+    let exact = (touches || pierces).then_some(RayImpact { t, normal, back_face: rate > 0.0 });
+    exact.or_else(|| graze_triangle(corners, ALL_REAL, ray))
 }
 
-/// Where a whole line enters a bounded solid.
-fn enter_solid(primitive: &Primitive, origin: DVec3, direction: DVec3) -> Option<RayImpact> {
+/// Where a whole line enters a bounded solid. The ray is the part of it from `start` on.
+fn enter_solid(primitive: &Primitive, line: &LocalRay, start: f64) -> Option<RayImpact> {
+    let LocalRay { origin, direction, leeway } = *line;
     if let Some((top, bottom, half_height)) = primitive.as_balls() {
         let ball = |height: f64, radius: f64| enter_ball(radius, origin - DVec3::Y * height, direction);
         let Some(side) = balls_side_normal(top, bottom, half_height) else {
             return if top >= bottom { ball(half_height, top) } else { ball(-half_height, bottom) };
         };
         let rims = [side * bottom - DVec2::Y * half_height, side * top + DVec2::Y * half_height];
-        let parts = [ball(half_height, top), ball(-half_height, bottom), enter_frustum(rims, origin, direction)];
+        let side = enter_frustum(rims, &LocalRay { leeway: Leeway::NONE, ..*line }, start);
+        let parts = [ball(half_height, top), ball(-half_height, bottom), side];
         return parts.into_iter().flatten().min_by(|a, b| a.t.total_cmp(&b.t));
     }
     if let Some((top, bottom, half_height)) = primitive.as_discs() {
-        return enter_frustum([DVec2::new(bottom, -half_height), DVec2::new(top, half_height)], origin, direction);
+        return enter_frustum([DVec2::new(bottom, -half_height), DVec2::new(top, half_height)], line, start);
     }
     let Primitive::Box { half_extents } = *primitive else { return None };
-    let slab = |span: Span, axis: usize| {
-        let half = f64::from(half_extents[axis]);
-        span.between(axis, -half, half, origin, direction)
+    let slabs = |half: DVec3| {
+        (0..3).fold(Span::ALL, |span, axis| span.between(axis, -half[axis], half[axis], origin, direction))
     };
-    (0..3).fold(Span::ALL, slab).entry()
+    let half = half_extents.as_dvec3();
+    slabs(half).sealed_entry(line, start, || slabs(half + leeway.extents().as_dvec3()))
 }
 
 fn enter_ball(radius: f64, origin: DVec3, direction: DVec3) -> Option<RayImpact> {
@@ -102,7 +143,8 @@ fn enter_ball(radius: f64, origin: DVec3, direction: DVec3) -> Option<RayImpact>
 }
 
 /// Where a line enters the solid between two circles about Y, each given as (radius, height), the lower one first.
-fn enter_frustum([low, high]: [DVec2; 2], origin: DVec3, direction: DVec3) -> Option<RayImpact> {
+fn enter_frustum([low, high]: [DVec2; 2], line: &LocalRay, start: f64) -> Option<RayImpact> {
+    let LocalRay { origin, direction, leeway } = *line;
     let slope = (high.x - low.x) / (high.y - low.y);
     let (radius, widening) = (low.x + slope * (origin.y - low.y), slope * direction.y);
     // The line is inside the double cone where a t² + 2 b t + c <= 0.
@@ -128,8 +170,9 @@ fn enter_frustum([low, high]: [DVec2; 2], origin: DVec3, direction: DVec3) -> Op
         (enter, exit) = if widening > 0.0 { (enter, f64::INFINITY) } else { (f64::NEG_INFINITY, exit) };
     }
     let outward = (origin + direction * enter).xz().normalize_or_zero();
-    let side = Span { enter, exit, normal: DVec3::new(outward.x, -slope, outward.y) };
-    side.between(1, low.y, high.y, origin, direction).entry()
+    let side = Span { enter, exit, normal: DVec3::new(outward.x, -slope, outward.y), ..Span::ALL };
+    let capped = |growth: f64| side.between(1, low.y - growth, high.y + growth, origin, direction);
+    capped(0.0).sealed_entry(line, start, || capped(leeway.along(DVec3::Y)))
 }
 
 /// The part of a line that is inside a convex shape, and the normal where it begins.
@@ -138,10 +181,13 @@ struct Span {
     enter: f64,
     exit: f64,
     normal: DVec3,
+    /// How fast the line leaves the face where it ends.
+    exit_rate: f64,
 }
 
 impl Span {
-    const ALL: Self = Self { enter: f64::NEG_INFINITY, exit: f64::INFINITY, normal: DVec3::ZERO };
+    const ALL: Self =
+        Self { enter: f64::NEG_INFINITY, exit: f64::INFINITY, normal: DVec3::ZERO, exit_rate: f64::INFINITY };
 
     /// The part behind a plane that the origin is `height` above.
     #[inline]
@@ -149,9 +195,9 @@ impl Span {
         let rate = normal.dot(direction);
         let t = -height / rate;
         match rate {
-            0.0 if height > 0.0 => Self { exit: f64::NEG_INFINITY, ..self },
+            0.0 if height > 0.0 => Self { exit: f64::NEG_INFINITY, exit_rate: 0.0, ..self },
             _ if rate < 0.0 && t > self.enter => Self { enter: t, normal, ..self },
-            _ if rate > 0.0 && t < self.exit => Self { exit: t, ..self },
+            _ if rate > 0.0 && t < self.exit => Self { exit: t, exit_rate: rate, ..self },
             _ => self,
         }
     }
@@ -167,6 +213,29 @@ impl Span {
         let is_real = self.enter <= self.exit && self.enter.is_finite();
         is_real.then_some(RayImpact { t: self.enter, normal: self.normal, back_face: false })
     }
+
+    /// As [`entry`](Self::entry), unless the line passes an edge within the leeway after `start`. Only where that is in
+    /// doubt is `grown` called, for the span of the same solid with its faces moved out by the leeway.
+    #[inline]
+    fn sealed_entry(self, line: &LocalRay, start: f64, grown: impl FnOnce() -> Self) -> Option<RayImpact> {
+        let (exact, rate) = (self.entry(), -self.normal.dot(line.direction));
+        let is_clear = match exact {
+            Some(_) => rate * rate >= SHALLOW * SHALLOW * line.direction.length_squared(),
+            None => {
+                let growth = f64::from(line.leeway.extents().max_element());
+                (self.enter - self.exit) * rate * self.exit_rate > growth * (rate + self.exit_rate)
+            }
+        };
+        if is_clear {
+            return exact;
+        }
+        let grown = grown();
+        let near_miss = grown.entry().filter(|impact| impact.t >= start).map(|impact| {
+            let to_real_face = line.leeway.along(impact.normal) / -impact.normal.dot(line.direction);
+            RayImpact { t: (impact.t + to_real_face).min(grown.exit) + line.leeway.lag(), ..impact }
+        });
+        exact.into_iter().chain(near_miss).min_by(|a, b| a.t.total_cmp(&b.t))
+    }
 }
 
 #[cfg(test)]
@@ -175,6 +244,10 @@ mod tests {
 
     use super::*;
     use crate::kernel::testing::{Random, SOLIDS};
+
+    fn cast_primitive(primitive: &Primitive, origin: DVec3, direction: DVec3, max: f64) -> Option<RayImpact> {
+        super::cast_primitive(primitive, &LocalRay { origin, direction, leeway: Leeway::NONE }, max)
+    }
 
     /// Steps along the ray by the distance to the solid, which cannot pass its surface.
     fn march(solid: &Primitive, origin: DVec3, direction: DVec3) -> Option<f64> {

@@ -21,6 +21,12 @@ const DETOUR_IN_FRONT: f64 = 16.0;
 /// From behind, an edge that is not real can be a sharp ridge of any angle.
 const DETOUR_BEHIND: f64 = 4.0;
 
+/// The mesh or height field of a triangle, for the rare contact that the triangle cannot judge alone.
+pub(crate) trait Surface {
+    /// Whether `test` holds for one of the triangles that may be within `radius` of a point.
+    fn any_near(&self, point: DVec3, radius: f64, test: &mut dyn FnMut(&Triangle) -> bool) -> bool;
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Triangle {
     pub(super) corners: [DVec3; 3],
@@ -87,6 +93,64 @@ impl Triangle {
         Rounded { support: |direction| farthest(self.corners, direction), radius: 0.0 }
     }
 
+    /// Whether this blocks the way out over a seam of `neighbour`: it rises along that way by more than the two bend.
+    fn continues(&self, neighbour: &Self, seam: &Contact, slack: f64) -> bool {
+        let bend = self.normal.cross(neighbour.normal).length() + Wobble::MOST;
+        let around = self.moved(-seam.point);
+        let rises = |corner: &DVec3| seam.normal.dot(*corner) > bend * corner.length() + slack;
+        around.corners.iter().any(rises)
+            && self.normal.dot(neighbour.normal) > 0.0
+            && capsule_triangle::gap(DVec3::ZERO, &around).distance <= slack + TOO_CLOSE_TO_AIM
+    }
+
+    /// Whether this holds a point, and lies in the plane of `other`.
+    fn is_flush_at(&self, other: &Self, point: DVec3, slack: f64) -> bool {
+        self.normal.cross(other.normal).length() <= Wobble::MOST
+            && capsule_triangle::gap(DVec3::ZERO, &self.moved(-point)).distance <= slack + TOO_CLOSE_TO_AIM
+    }
+
+    /// As [`Obstacle::contact`], with the triangle's neighbours to consult if it has any.
+    #[inline]
+    fn contact_among(&self, surface: Option<&dyn Surface>, probe: &Solid<'_>, margin: f64) -> Option<Contact> {
+        let near = self.moved(-probe.center);
+        let side = near.side(probe);
+        if side.gap > margin {
+            return None;
+        }
+        let mut contact = near.lone_contact(probe, &side, margin)?;
+        let cores_meet = contact.depth >= probe.radius - TOO_CLOSE_TO_AIM;
+        if cores_meet && near.face_behind_seam(contact.normal, contact.point).is_some() {
+            contact = self.avoid_seam(surface, probe, &side, &contact).unwrap_or(contact);
+        }
+        Some(Contact { point: contact.point + probe.center, ..contact })
+    }
+
+    /// The way out through the face, if the way over a seam leads nowhere. Contacts are relative to the probe's centre.
+    fn avoid_seam(
+        &self,
+        surface: Option<&dyn Surface>,
+        probe: &Solid<'_>,
+        side: &Side,
+        seam: &Contact,
+    ) -> Option<Contact> {
+        let magnitude = probe.magnitude() + self.magnitude();
+        let (near, rounding) = (self.moved(-probe.center), slack(magnitude, self.normal));
+        let detour = if self.is_back(side.normal) { DETOUR_BEHIND } else { DETOUR_IN_FRONT };
+        if -side.gap <= detour * seam.depth.max(0.0) + rounding {
+            return near.contact_through_face(probe, side, seam, rounding);
+        }
+        // So long a detour is taken only if the neighbours show that the surface goes on.
+        let (surface, reach) = (surface?, slack(magnitude, DVec3::ONE));
+        let at_seam = Contact { point: seam.point + probe.center, ..*seam };
+        if !surface.any_near(at_seam.point, reach, &mut |other| other.continues(self, &at_seam, reach)) {
+            return None;
+        }
+        let contact = near.contact_through_face(probe, side, seam, rounding)?;
+        let over_tip = probe.center + side.lowest - side.normal * side.gap;
+        let covers_tip = surface.any_near(over_tip, reach, &mut |other| other.is_flush_at(self, over_tip, reach));
+        Some(if covers_tip { Contact { depth: -side.gap, ..contact } } else { contact })
+    }
+
     // In the methods from here on, the triangle is relative to the probe's centre.
 
     #[inline(always)]
@@ -124,12 +188,8 @@ impl Triangle {
         Some(if face_is_as_good { Contact { depth: -side.gap, normal: side.normal, ..contact } } else { contact })
     }
 
-    /// The way out along the face's normal, if that is no great detour from a contact with a seam.
+    /// The way out along the face's normal, in place of a contact with a seam.
     fn contact_through_face(&self, probe: &Solid<'_>, side: &Side, seam: &Contact, slack: f64) -> Option<Contact> {
-        let detour = if self.is_back(side.normal) { DETOUR_BEHIND } else { DETOUR_IN_FRONT };
-        if -side.gap > detour * seam.depth.max(0.0) + slack {
-            return None;
-        }
         // Lift the probe clear of the plane, and lower it again.
         let lift = 1e-3 - side.gap;
         let path = Path { direction: -side.normal, max: lift + slack, near: 0.0 };
@@ -165,18 +225,7 @@ impl Triangle {
 impl Obstacle for Triangle {
     #[inline]
     fn contact(&self, probe: &Solid<'_>, margin: f64) -> Option<Contact> {
-        let near = self.moved(-probe.center);
-        let side = near.side(probe);
-        if side.gap > margin {
-            return None;
-        }
-        let mut contact = near.lone_contact(probe, &side, margin)?;
-        let cores_meet = contact.depth >= probe.radius - TOO_CLOSE_TO_AIM;
-        if cores_meet && near.face_behind_seam(contact.normal, contact.point).is_some() {
-            let slack = slack(probe.magnitude() + self.magnitude(), self.normal);
-            contact = near.contact_through_face(probe, &side, &contact, slack).unwrap_or(contact);
-        }
-        Some(Contact { point: contact.point + probe.center, ..contact })
+        self.contact_among(None, probe, margin)
     }
 
     #[inline]
@@ -223,5 +272,47 @@ impl Obstacle for Triangle {
     #[inline]
     fn is_back(&self, normal: DVec3) -> bool {
         normal.dot(self.normal) < 0.0
+    }
+}
+
+/// A triangle of a mesh or a height field.
+pub(crate) struct Facet<'a> {
+    pub(crate) triangle: Triangle,
+    pub(crate) surface: &'a dyn Surface,
+}
+
+impl Obstacle for Facet<'_> {
+    #[inline]
+    fn contact(&self, probe: &Solid<'_>, margin: f64) -> Option<Contact> {
+        self.triangle.contact_among(Some(self.surface), probe, margin)
+    }
+
+    #[inline]
+    fn cast(&self, probe: &Solid<'_>, path: &Path) -> Option<Impact> {
+        self.triangle.cast(probe, path)
+    }
+
+    #[inline]
+    fn farthest(&self, direction: DVec3) -> Option<DVec3> {
+        self.triangle.farthest(direction)
+    }
+
+    #[inline]
+    fn magnitude(&self) -> DVec3 {
+        self.triangle.magnitude()
+    }
+
+    #[inline]
+    fn face_behind_seam(&self, normal: DVec3, point: DVec3) -> Option<DVec3> {
+        self.triangle.face_behind_seam(normal, point)
+    }
+
+    fn wobble(&self) -> Wobble {
+        self.triangle.wobble()
+    }
+
+    #[inline]
+    fn is_back(&self, normal: DVec3) -> bool {
+        self.triangle.is_back(normal)
     }
 }

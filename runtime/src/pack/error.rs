@@ -89,8 +89,11 @@ impl PackError {
 
 impl fmt::Display for PackError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(path) = &self.path {
-            write!(f, "{}: ", path.display())?;
+        match self.path.as_deref().map(Path::to_string_lossy) {
+            // A file's name must not drive the terminal that shows it.
+            Some(path) if path.contains(char::is_control) => write!(f, "{path:?}: ")?,
+            Some(path) => write!(f, "{path}: ")?,
+            None => {}
         }
         self.kind.fmt(f)
     }

@@ -79,13 +79,17 @@ impl Search for Overlapping<'_> {
         let mut seams = SeamFilter::new();
         let mut sifter = Sifter { overlap: self, seams: &mut seams, sink };
         let limit = target.search(&self.region(), limit, &mut sifter);
-        sifter.seams.ridges().fold(limit, |limit, ridge| if limit < 0.0 { limit } else { (sifter.sink)(hit_of(ridge)) })
+        sifter
+            .seams
+            .ridges()
+            .iter()
+            .fold(limit, |limit, ridge| if limit < 0.0 { limit } else { (sifter.sink)(hit_of(ridge)) })
     }
 }
 
 struct Sifter<'a> {
     overlap: &'a Overlapping<'a>,
-    seams: &'a mut SeamFilter<SubShapeId>,
+    seams: &'a mut SeamFilter,
     sink: &'a mut dyn FnMut(Hit) -> f32,
 }
 

@@ -1,13 +1,13 @@
 //! Finding the convex pieces of a shape that a sweep, an overlap or a distance query has to test.
 
 use glam::{DQuat, DVec3};
-use hullpack_schema::{Primitive, SubShapeId, SubShapePath, Transform};
+use hullpack_schema::{Bounds, Primitive, SubShapeId, SubShapePath, Transform};
 
 use crate::kernel::obstacle::{HalfSpace, Obstacle};
 use crate::kernel::solid::Solid;
-use crate::kernel::triangle::{ALL_REAL, Triangle};
+use crate::kernel::triangle::{ALL_REAL, Facet, Surface, Triangle};
 use crate::shape::{Compound, Form, Frame, Shape};
-use crate::tree::Region;
+use crate::tree::{Region, STOP};
 
 /// A query, as a search of a shape sees it.
 pub(super) trait Visitor {
@@ -66,7 +66,7 @@ fn search(
         Form::Mesh(_) | Form::HeightField(_) => {
             let (count, mirrored) = (shape.triangle_count(), transform.is_mirrored());
             let is_turned = transform.rotation != DQuat::IDENTITY || transform.scale != DVec3::ONE;
-            let mut linear = None;
+            let (surface, mut linear) = (PlacedSurface { shape, transform }, None);
             shape.search_triangles(region, limit, &mut |triangle, limit| {
                 let [a, b, c] = triangle.corners;
                 let (mut a, mut b, mut c) = (a.as_dvec3(), b.as_dvec3(), c.as_dvec3());
@@ -76,7 +76,8 @@ fn search(
                 }
                 let corners = [a + transform.translation, b + transform.translation, c + transform.translation];
                 let id = path.push(triangle.index, count).id();
-                visitor.visit(&Triangle::new(corners, triangle.real_edges, mirrored), id, limit)
+                let triangle = Triangle::new(corners, triangle.real_edges, mirrored);
+                visitor.visit(&Facet { triangle, surface: &surface }, id, limit)
             })
         }
         Form::Compound(compound) => compound.search(region, limit, &mut |index, limit| {
@@ -87,5 +88,23 @@ fn search(
             }
             search(part.shape(), &transform, &region, path.push(index as u32, compound.len()), limit, visitor)
         }),
+    }
+}
+
+/// A mesh or a height field in a query's coordinates.
+struct PlacedSurface<'a> {
+    shape: &'a Shape,
+    transform: &'a Transform,
+}
+
+impl Surface for PlacedSurface<'_> {
+    fn any_near(&self, point: DVec3, radius: f64, test: &mut dyn FnMut(&Triangle) -> bool) -> bool {
+        let bounds = Bounds { min: (point - radius).as_vec3(), max: (point + radius).as_vec3() };
+        let region = Region::resting(bounds).inside(&Frame::new(self.transform));
+        let visit = &mut |triangle: &crate::Triangle, limit| {
+            let corners = triangle.corners.map(|corner| self.transform.transform_point(corner));
+            if test(&Triangle::new(corners, triangle.real_edges, self.transform.is_mirrored())) { STOP } else { limit }
+        };
+        self.shape.search_triangles(&region, 0.0, visit) == STOP
     }
 }

@@ -1,10 +1,11 @@
 //! Rays against a shape.
 
 use glam::{Vec3, Vec3A};
-use hullpack_schema::{SubShapeId, SubShapePath};
+use hullpack_schema::{Bounds, SubShapeId, SubShapePath};
 
 use super::{Hit, ray_triangles};
-use crate::kernel::ray::{cast_hull, cast_primitive};
+use crate::kernel::leeway::Precision;
+use crate::kernel::ray::{LocalRay, cast_hull, cast_primitive};
 use crate::shape::{Compound, Form, Frame, Shape};
 use crate::tree::{Moving, Region, STOP};
 
@@ -83,7 +84,12 @@ impl Ray {
     /// The ray as searches take it, unless it is one that hits nothing.
     #[inline]
     pub(crate) fn line(&self) -> Option<Line> {
-        let line = Line { origin: self.origin.into(), direction: self.direction.into(), back_faces: self.back_faces };
+        let line = Line {
+            origin: self.origin.into(),
+            direction: self.direction.into(),
+            precision: Precision::WORLD,
+            back_faces: self.back_faces,
+        };
         (line.origin.is_finite() && line.direction.is_finite() && self.max_distance >= 0.0).then_some(line)
     }
 
@@ -100,6 +106,7 @@ impl Ray {
 pub(crate) struct Line {
     pub(crate) origin: Vec3A,
     pub(crate) direction: Vec3A,
+    pub(crate) precision: Precision,
     pub(crate) back_faces: bool,
 }
 
@@ -118,7 +125,19 @@ pub(crate) type Sink<'a> = dyn FnMut(Crossing) -> f32 + 'a;
 impl Line {
     #[inline]
     pub(crate) fn region(&self) -> Region {
-        Region::Swept(Moving::point(self.origin, self.direction))
+        Region::Swept(self.moving())
+    }
+
+    #[inline]
+    pub(super) fn moving(&self) -> Moving {
+        Moving { core: self.precision.padding(), ..Moving::point(self.origin, self.direction) }
+    }
+
+    /// The ray as kernels take it, for a shape whose coordinates are within `reach`.
+    #[inline]
+    pub(super) fn widened(&self, reach: Vec3A) -> LocalRay {
+        let leeway = self.precision.leeway(self.origin, reach);
+        LocalRay { origin: self.origin.as_dvec3(), direction: self.direction.as_dvec3(), leeway }
     }
 
     /// Casts at a shape that stands in `frame`.
@@ -132,13 +151,17 @@ impl Line {
         sink: &mut Sink<'_>,
     ) -> f32 {
         let (mut frame, mut shape) = (*frame, shape);
+        let Precision { metre, mut placement } = self.precision;
+        placement += (frame.origin().abs() / metre).max_element();
         while let Some(part) = shape.as_compound().and_then(Compound::only_part) {
+            placement += (part.frame.origin().abs() / frame.ellipsoid_to_local(metre)).max_element();
             (frame, shape) = (frame.nest(&part.frame), part.shape());
         }
         let local = Self {
             origin: frame.point_to_local(self.origin),
             direction: frame.vector_to_local(self.direction),
-            ..*self
+            precision: Precision { metre: frame.ellipsoid_to_local(metre), placement },
+            back_faces: self.back_faces,
         };
         local.cast(shape, path, limit, &mut |crossing| {
             sink(Crossing { normal: frame.normal_to_outer(crossing.normal), ..crossing })
@@ -147,7 +170,11 @@ impl Line {
 
     fn cast(&self, shape: &Shape, path: SubShapePath, limit: f32, sink: &mut Sink<'_>) -> f32 {
         // Solids get a little more range than the limit, which was rounded, so that ties reach the sink.
-        let wide = || (self.origin.as_dvec3(), self.direction.as_dvec3(), f64::from(limit.next_up()));
+        let range = f64::from(limit.next_up());
+        let ray = || {
+            let Bounds { min, max } = shape.bounds();
+            self.widened(Vec3A::from(min).abs().max(Vec3A::from(max).abs()))
+        };
         let impact = match shape.form() {
             Form::Mesh(artifact) => return ray_triangles::cast(&artifact.mesh(), self, path, limit, sink),
             Form::HeightField(artifact) => {
@@ -159,14 +186,8 @@ impl Line {
                     self.cast_into(&part.frame, part.shape(), path.push(index as u32, compound.len()), limit, sink)
                 });
             }
-            Form::Primitive(primitive) => {
-                let (origin, direction, range) = wide();
-                cast_primitive(primitive, origin, direction, range)
-            }
-            Form::Hull(artifact) => {
-                let (origin, direction, range) = wide();
-                cast_hull(&artifact.hull(false), origin, direction, range)
-            }
+            Form::Primitive(primitive) => cast_primitive(primitive, &ray(), range),
+            Form::Hull(artifact) => cast_hull(&artifact.hull(false), &ray(), range),
         };
         match impact {
             Some(impact) if impact.t as f32 <= limit && (self.back_faces || !impact.back_face) => sink(Crossing {
@@ -183,8 +204,8 @@ impl Line {
 impl Shape {
     /// The nearest point at which a ray meets the shape.
     ///
-    /// Rays are watertight: none slips between two triangles of a mesh that share an edge or a vertex. Convex shapes are
-    /// solid, so a ray that starts inside one hits it at distance 0.
+    /// Rays are watertight: none slips between two triangles, parts or bodies that are flush but for rounding. Convex
+    /// shapes are solid, so a ray that starts inside one hits it at distance 0.
     pub fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
         let mut nearest: Option<Hit> = None;
         self.trace(ray, &mut |crossing| {

@@ -2,18 +2,17 @@
 //!
 //! Vertices are sheared so that the ray becomes an axis. A vertex lands on the same two floats in every triangle that
 //! shares it, so the sheared mesh is as closed as the real one, and the sign of each edge is then found exactly.
+//! Meshes that merely stand side by side share no vertices, and are sealed by the [leeway](crate::kernel::leeway).
 
 use fearless_simd::{Simd, dispatch, prelude::*};
 use glam::{Vec3, Vec3A};
 use hullpack_schema::SubShapePath;
 
 use super::ray::{Crossing, Line, Sink};
+use crate::kernel::ray::{GRAZING, graze_triangle};
 use crate::shape::{Triangle, Triangles};
 use crate::tree::walk::{WideTree, walk};
-use crate::tree::{Corners, Moving, Swept};
-
-/// Below this cosine between ray and normal, a triangle's plane no longer says where the ray meets the triangle.
-const GRAZING: f64 = 1e-3;
+use crate::tree::{Corners, Swept};
 
 pub(super) fn cast(
     triangles: &impl Triangles,
@@ -23,8 +22,9 @@ pub(super) fn cast(
     sink: &mut Sink<'_>,
 ) -> f32 {
     dispatch!(crate::simd::level(), simd => {
-        let probe = Swept::new(Moving::point(line.origin, line.direction), triangles.tree().units());
-        let shear = Shear::new(line);
+        let units = triangles.tree().units();
+        let probe = Swept::new(line.moving(), units);
+        let shear = Shear::new(line, units.reach);
         walk(simd, &triangles.tree(), &probe, limit, #[inline(always)] |link, leaf, mut limit| {
             let Candidates { mut lanes, positive, negative } = shear.candidates(&triangles.gather(simd, link, leaf));
             while lanes != 0 && limit >= 0.0 {
@@ -45,7 +45,7 @@ pub(super) fn cast(
 
 /// A bit for each lane of a leaf.
 struct Candidates {
-    /// Those that the ray's line may pass through.
+    /// Those that the ray's line may pass through, or within the leeway of.
     lanes: u32,
     /// Those that it surely does, by the sign that all their edges have.
     positive: u32,
@@ -59,18 +59,21 @@ struct Shear {
     slopes: [f32; 2],
     /// Along the last axis.
     speed: f32,
+    /// At least the leeway of any triangle, as it appears after the shear.
+    leeway: f32,
 }
 
 impl Shear {
     #[inline(always)]
-    fn new(line: &Line) -> Self {
+    fn new(line: &Line, reach: f32) -> Self {
         let (origin, direction) = (line.origin.to_array(), line.direction.to_array());
         let lengths = line.direction.abs();
         let longest = lengths.cmpge(Vec3A::splat(lengths.max_element())).bitmask() | 0b100;
         let z = longest.trailing_zeros() as usize;
         let axes @ [x, y, _] = [(z + 1) % 3, (z + 2) % 3, z];
         let slopes = [direction[x] / direction[z], direction[y] / direction[z]];
-        Self { axes, origin: [origin[x], origin[y], origin[z]], slopes, speed: direction[z] }
+        let leeway = 2.0 * line.precision.leeway(line.origin, Vec3A::splat(reach)).extents().max_element();
+        Self { axes, origin: [origin[x], origin[y], origin[z]], slopes, speed: direction[z], leeway }
     }
 
     /// One function for single floats and for lanes, because the two must round alike.
@@ -91,13 +94,16 @@ impl Shear {
         let ([ax, ay, _], [bx, by, _]) = (self.apply(&corners[0]), self.apply(&corners[1]));
         // A lane's third corner is the first corner of the quad's other half.
         let (cx, cy) = (ax.rotate_elements_left::<4>(), ay.rotate_elements_left::<4>());
-        let products = [(ax * by, ay * bx), (bx * cy, by * cx), (cx * ay, cy * ax)];
-        let [(p, q), (r, s), (t, u)] = products;
-        let inside = (p.simd_ge(q) & r.simd_ge(s) & t.simd_ge(u)) | (p.simd_le(q) & r.simd_le(s) & t.simd_le(u));
+        let (u, v, w) = (ax * by - ay * bx, bx * cy - by * cx, cx * ay - cy * ax);
+        let (least, most) = (u.min(v).min(w), u.max(v).max(w));
+        // Each of those is an edge's length times its distance from the ray, and no edge is longer than this sum.
+        let first = ax.abs() + ay.abs();
+        let doubt = (first + first.rotate_elements_left::<4>() + (bx.abs() + by.abs())) * self.leeway;
+        let is_near = least.simd_ge(-doubt) | most.simd_le(doubt);
         Candidates {
-            lanes: (inside & !(ax.simd_eq(bx) & ay.simd_eq(by))).to_bitmask() as u32,
-            positive: (p.simd_gt(q) & r.simd_gt(s) & t.simd_gt(u)).to_bitmask() as u32,
-            negative: (p.simd_lt(q) & r.simd_lt(s) & t.simd_lt(u)).to_bitmask() as u32,
+            lanes: (is_near & !(ax.simd_eq(bx) & ay.simd_eq(by))).to_bitmask() as u32,
+            positive: least.simd_gt(0.0).to_bitmask() as u32,
+            negative: most.simd_lt(0.0).to_bitmask() as u32,
         }
     }
 
@@ -116,7 +122,9 @@ impl Shear {
     #[inline(always)]
     fn confirm(&self, line: &Line, triangle: &Triangle, sign: Option<bool>, limit: f32) -> Option<(f32, Vec3A, bool)> {
         let [a, b, c] = triangle.corners;
-        let is_positive = sign.or_else(|| Some(self.cross_exactly(&[a, b, c])?.0))?;
+        let Some(is_positive) = sign.or_else(|| Some(self.cross_exactly(&[a, b, c])?.0)) else {
+            return near_miss(line, triangle, limit);
+        };
         let (start, direction) = (a.as_dvec3(), line.direction.as_dvec3());
         let normal = (b.as_dvec3() - start).cross(c.as_dvec3() - start);
         let (approach, area_squared) = (normal.dot(direction), normal.length_squared());
@@ -130,6 +138,16 @@ impl Shear {
         ((0.0..=limit).contains(&distance) && (line.back_faces || !back_face))
             .then(|| (distance + 0.0, (normal * (1.0 / area_squared.sqrt())).as_vec3().into(), back_face))
     }
+}
+
+/// As [`Shear::confirm`], for a candidate that the ray's line does not pass through.
+#[cold]
+fn near_miss(line: &Line, triangle: &Triangle, limit: f32) -> Option<(f32, Vec3A, bool)> {
+    let reach = triangle.corners.iter().fold(Vec3::ZERO, |reach, corner| reach.max(corner.abs()));
+    let impact =
+        graze_triangle(triangle.corners.map(Vec3::as_dvec3), triangle.real_edges, &line.widened(reach.into()))?;
+    (impact.t as f32 <= limit && (line.back_faces || !impact.back_face))
+        .then(|| (impact.t as f32, impact.normal.normalize().as_vec3().into(), impact.back_face))
 }
 
 #[cfg(test)]

@@ -22,6 +22,12 @@ impl Frame {
         Self { inverse: child.inverse * self.inverse, origin: self.origin + self.inverse.inverse() * child.origin }
     }
 
+    /// Where it stands, in outer coordinates.
+    #[inline]
+    pub(crate) fn origin(&self) -> Vec3A {
+        self.origin
+    }
+
     /// Subtracts first, so that a body far from the world's origin loses no more than the query already has.
     #[inline]
     pub(crate) fn point_to_local(&self, point: Vec3A) -> Vec3A {
@@ -39,10 +45,11 @@ impl Frame {
         self.inverse.abs() * half_extents
     }
 
-    /// The half axes of the local ellipsoid that an outer ball of radius 1 is.
+    /// The half extents of a local box around an outer ellipsoid.
     #[inline]
-    pub(crate) fn unit_ball_to_local(&self) -> Vec3A {
-        let Mat3A { x_axis: x, y_axis: y, z_axis: z } = self.inverse;
+    pub(crate) fn ellipsoid_to_local(&self, radii: Vec3A) -> Vec3A {
+        let Mat3A { x_axis, y_axis, z_axis } = self.inverse;
+        let (x, y, z) = (x_axis * radii.x, y_axis * radii.y, z_axis * radii.z);
         (x * x + y * y + z * z).map(f32::sqrt)
     }
 

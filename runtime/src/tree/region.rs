@@ -57,7 +57,7 @@ impl Region {
         match *self {
             Self::Swept(Moving { center, core, radius, direction }) => {
                 // A stretched ball fits in a rounded box whose radius is its shortest axis.
-                let radii = frame.unit_ball_to_local() * radius;
+                let radii = frame.ellipsoid_to_local(Vec3A::ONE) * radius;
                 let radius = radii.min_element();
                 Self::Swept(Moving {
                     center: frame.point_to_local(center),

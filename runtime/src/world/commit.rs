@@ -63,7 +63,9 @@ impl Body {
 
     pub(super) fn validate(&mut self, layers: &Layers) -> Result<(), WorldError> {
         let mut check = || {
-            layers.accepts(self.state.layer).ok_or(ShapeError::InvalidValue("the layer is from another world"))?;
+            layers
+                .accepts(self.state.layer)
+                .ok_or(ShapeError::InvalidValue("the layer is from another world, or a reload has freed it"))?;
             self.pose = self.pose.checked()?;
             self.velocity.check(self.state.motion)?;
             self.state.validate()

@@ -4,7 +4,8 @@ use hullpack_schema::Layer;
 use hullpack_schema::limits::MAX_LAYERS;
 
 use super::backend::Backend;
-use super::{Batch, World, WorldError};
+use super::{Batch, Body, World, WorldError};
+use crate::Pack;
 
 /// A layer of one world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -85,44 +86,68 @@ impl std::ops::Not for LayerMask {
 
 #[derive(Clone)]
 pub(super) struct Layers {
-    layers: Vec<Layer>,
+    /// A freed layer stays in its slot until that is needed. So a name that comes back gets its id back, and freeing
+    /// changes nothing that the backend holds.
+    slots: Vec<Layer>,
     /// What a backend is told that each layer accepts. A pair is judged by the later layer's mask alone, and the earlier
-    /// one lets it pass, so a new layer never changes what the backend holds for bodies that exist.
+    /// one lets it pass, so a layer in a new slot never changes what the backend holds for bodies that exist.
     accepts: Vec<LayerMask>,
+    pub(super) freed: LayerMask,
+    /// The layers that the game defined, and may use at any time. They are never freed.
+    pub(super) pinned: LayerMask,
 }
 
 impl Default for Layers {
     fn default() -> Self {
-        Self { layers: vec![Layer::new(Layer::DEFAULT)], accepts: vec![LayerMask::ALL] }
+        let (freed, pinned) = (LayerMask::NONE, LayerId::DEFAULT.into());
+        Self { slots: vec![Layer::new(Layer::DEFAULT)], accepts: vec![LayerMask::ALL], freed, pinned }
     }
 }
 
 impl Layers {
+    /// Every slot, freed or not.
+    pub(super) fn slots(&self) -> impl DoubleEndedIterator<Item = (LayerId, &Layer)> {
+        self.slots.iter().enumerate().map(|(index, layer)| (LayerId(index as u8), layer))
+    }
+
     pub(super) fn all(&self) -> impl Iterator<Item = (LayerId, &Layer)> {
-        (0..).map(LayerId).zip(&self.layers)
+        self.slots().filter(|&(id, _)| !self.freed.contains(id))
     }
 
     pub(super) fn find(&self, name: &str) -> Option<LayerId> {
         self.all().find(|(_, layer)| layer.name == name).map(|(id, _)| id)
     }
 
+    /// Those that have the name of one of `layers`.
+    pub(super) fn named_like<'a>(&self, layers: impl IntoIterator<Item = &'a Layer>) -> LayerMask {
+        layers.into_iter().filter_map(|layer| self.find(&layer.name)).collect()
+    }
+
     pub(super) fn accepts(&self, layer: LayerId) -> Option<LayerMask> {
-        self.accepts.get(layer.index()).copied()
+        self.accepts.get(layer.index()).copied().filter(|_| !self.freed.contains(layer))
+    }
+
+    /// Frees all that are neither pinned nor `used`.
+    pub(super) fn keep_only(&mut self, used: LayerMask) {
+        self.freed = self.freed | self.all().map(|(id, _)| id).collect::<LayerMask>() & !(used | self.pinned);
     }
 
     /// Adds a layer, or replaces the one of that name.
     pub(super) fn define(&mut self, layer: &Layer) -> Result<LayerId, WorldError> {
-        let id = self.find(&layer.name).unwrap_or(LayerId(self.layers.len() as u8));
-        match self.layers.get_mut(id.index()) {
-            Some(defined) => defined.clone_from(layer),
-            None if id.index() < MAX_LAYERS => self.layers.push(layer.clone()),
-            None => return Err(WorldError::TooManyLayers(layer.name.clone())),
+        let own = self.slots().find(|(_, other)| other.name == layer.name).map(|(id, _)| id);
+        let new = || (self.slots.len() < MAX_LAYERS).then_some(LayerId(self.slots.len() as u8));
+        let freed = || self.slots().map(|(id, _)| id).rfind(|&id| self.freed.contains(id));
+        let id = own.or_else(new).or_else(freed).ok_or_else(|| WorldError::TooManyLayers(layer.name.clone()))?;
+        match self.slots.get_mut(id.index()) {
+            Some(slot) => slot.clone_from(layer),
+            None => self.slots.push(layer.clone()),
         }
+        self.freed = self.freed & !LayerMask::from(id);
         let accepts = |(id, layer): (LayerId, &Layer)| {
-            let refused = self.all().filter(|&(earlier, other)| earlier <= id && !layer.collides_with(other));
+            let refused = self.slots().filter(|&(earlier, other)| earlier <= id && !layer.collides_with(other));
             !refused.map(|(earlier, _)| earlier).collect::<LayerMask>()
         };
-        self.accepts = self.all().map(accepts).collect();
+        self.accepts = self.slots().map(accepts).collect();
         Ok(id)
     }
 }
@@ -133,9 +158,9 @@ impl<B: Backend> World<B> {
         self.layers.find(name)
     }
 
-    /// The name and filter of a layer, unless the id is from another world.
+    /// The name and filter of a layer, unless the id is from another world or the layer has been freed.
     pub fn layer(&self, id: LayerId) -> Option<&Layer> {
-        self.layers.layers.get(id.index())
+        self.layers.slots.get(id.index()).filter(|_| !self.layers.freed.contains(id))
     }
 
     /// The layers that a layer collides with, for querying as one of its bodies would collide.
@@ -145,9 +170,34 @@ impl<B: Backend> World<B> {
     }
 
     /// Adds a layer, or changes the filter of the one with that name, which commits the bodies that it affects.
+    ///
+    /// Such a layer lasts as long as the world. One that only packs name is freed by a reload once nothing uses it.
     pub fn define_layer(&mut self, layer: &Layer) -> Result<LayerId, WorldError> {
-        let mut layers = self.layers.clone();
-        let id = layers.define(layer)?;
+        let (mut layers, id) = self.with_room(|layers| layers.define(layer))?;
+        layers.pinned = layers.pinned | id;
         self.commit_with_layers(Batch::new(), Some(layers)).map(|_| id)
+    }
+
+    /// Makes definitions in a copy of the layers. If they do not fit, those that removed levels left behind make room.
+    pub(super) fn with_room<T>(
+        &self,
+        define: impl Fn(&mut Layers) -> Result<T, WorldError>,
+    ) -> Result<(Layers, T), WorldError> {
+        let attempt = |mut layers| define(&mut layers).map(|outcome| (layers, outcome));
+        attempt(self.layers.clone())
+            .or_else(|_| attempt(self.layers_used_by(self.levels().map(|(_, pack)| pack), self.bodies())))
+    }
+
+    /// A copy of the layers, with all freed that no character, and none of these packs and bodies, has a use for.
+    pub(super) fn layers_used_by<'a>(
+        &self,
+        packs: impl Iterator<Item = &'a Pack>,
+        bodies: impl Iterator<Item = &'a Body>,
+    ) -> Layers {
+        let walkers = self.characters().map(|character| character.settings().layer);
+        let occupied: LayerMask = bodies.map(|body| body.state.layer).chain(walkers).collect();
+        let mut layers = self.layers.clone();
+        layers.keep_only(occupied | self.layers.named_like(packs.flat_map(Pack::layers)));
+        layers
     }
 }

@@ -21,15 +21,14 @@ pub(super) struct Level {
 }
 
 impl Layers {
-    /// These layers and a pack's. A layer that the pack merely names keeps the filter that it has here.
-    pub(super) fn with_those_of(&self, pack: &Pack) -> Result<Self, WorldError> {
-        let mut layers = self.clone();
+    /// Adds a pack's layers. One that the pack merely names keeps the filter that it has here.
+    pub(super) fn add_those_of(&mut self, pack: &Pack) -> Result<(), WorldError> {
         for layer in pack.layers() {
-            if layers.find(&layer.name).is_none() || *layer != Layer::new(&layer.name) {
-                layers.define(layer)?;
+            if self.find(&layer.name).is_none() || *layer != Layer::new(&layer.name) {
+                self.define(layer)?;
             }
         }
-        Ok(layers)
+        Ok(())
     }
 }
 
@@ -43,7 +42,7 @@ impl<B: Backend> World<B> {
     pub fn instantiate_at(&mut self, pack: &Pack, offset: impl Into<DVec3>) -> Result<LevelId, WorldError> {
         let (id, offset) = (LevelId(self.next_level), offset.into());
         self.registry.share(pack);
-        let layers = self.layers.with_those_of(pack)?;
+        let (layers, ()) = self.with_room(|layers| layers.add_those_of(pack))?;
         let spawns = pack.placements()?.iter().map(|placement| self.placed(placement, id, offset, &layers)).collect();
         let report = self.commit_with_layers(Batch { spawns, ..Batch::new() }, Some(layers))?;
         self.levels.insert(id, Level { pack: pack.clone(), offset, bodies: report.spawned });

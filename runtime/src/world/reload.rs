@@ -1,12 +1,13 @@
 //! Bringing a level up to date with a new cook of its pack.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::backend::Backend;
 use super::catalog::{Catalog, PerShape};
+use super::layers::Layers;
 use super::level::Level;
 use super::{Batch, Body, BodyId, BodyState, Candidate, Commit, LevelId, NewBody, World, WorldError};
-use crate::Pack;
+use crate::{Pack, Placement};
 
 /// What a reload did.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -25,7 +26,8 @@ impl<B: Backend> World<B> {
     ///
     /// Bodies are matched by name, and only what differs between the two packs is applied. So a body that the author
     /// left alone keeps its id, its generations and all that the game has done to it, its removal included. Afterwards
-    /// every shape with an equal in the new pack reads from the new pack, so that the old one can be unmapped.
+    /// every shape with an equal in the new pack reads from the new pack, so that the old one can be unmapped. Layers
+    /// that nothing uses any more are freed, unless the game has [defined](Self::define_layer) them.
     ///
     /// Call [`Pack::verify`] on another thread first, and this one hashes no geometry. With the `watch` feature,
     /// `PackWatcher` does that for each new version of a file.
@@ -33,14 +35,9 @@ impl<B: Backend> World<B> {
         let level = self.level(id)?;
         // Acquired before it joins the registry, which would hand it the old pack's artifacts.
         let (shapes, placements) = (pack.shapes()?, pack.placements()?);
-        let mut layers = self.layers.with_those_of(pack)?;
-        for layer in pack.layers() {
-            if level.pack.layers().iter().any(|old| old.name == layer.name && old != layer) {
-                layers.define(layer)?;
-            }
-        }
-
         let old_placements = level.pack.placements()?;
+        let layers = self.layers_after_reload(id, &old_placements, pack)?;
+
         let mut old: HashMap<_, _> = old_placements.iter().zip(&level.bodies).map(|old| (old.0.name, old)).collect();
         let (mut batch, mut matched) = (Batch::new(), Vec::with_capacity(placements.len()));
         for placement in &placements {
@@ -50,7 +47,9 @@ impl<B: Backend> World<B> {
             match before {
                 None => batch.spawns.push(authored(placement)),
                 Some((before, &body)) => {
-                    let edit = |body| edited(body, &authored(before), authored(placement));
+                    // A new layer may have taken the id of the one that it replaces.
+                    let changes_layer = before.layer.name != placement.layer.name;
+                    let edit = |body| edited(body, &authored(before), authored(placement), changes_layer);
                     batch.changes.extend(self.body(body).ok().and_then(edit));
                 }
             }
@@ -66,6 +65,26 @@ impl<B: Backend> World<B> {
         self.registry.share(pack);
         self.rebind(&Catalog::new(shapes));
         Ok(ReloadReport { commits: report.commits, spawned: report.spawned, removed })
+    }
+
+    /// Layers are freed before the new ones are added, so that a world that is full can rename one.
+    fn layers_after_reload(&self, id: LevelId, old: &[Placement<'_>], pack: &Pack) -> Result<Layers, WorldError> {
+        let level = self.level(id)?;
+        // A body that is on the layer that its author chose goes where the new pack sends it.
+        let is_as_authored = |&(placement, &body): &(&Placement<'_>, &BodyId)| {
+            self.body(body).is_ok_and(|body| Some(body.state.layer) == self.layers.find(&placement.layer.name))
+        };
+        let followers: HashSet<_> =
+            old.iter().zip(&level.bodies).filter(is_as_authored).map(|(_, &body)| body).collect();
+        let packs = self.levels().map(|(other, its_pack)| if other == id { pack } else { its_pack });
+        let mut layers = self.layers_used_by(packs, self.bodies().filter(|body| !followers.contains(&body.id)));
+        layers.add_those_of(pack)?;
+        for layer in pack.layers() {
+            if level.pack.layers().iter().any(|old| old.name == layer.name && old != layer) {
+                layers.define(layer)?;
+            }
+        }
+        Ok(layers)
     }
 
     /// Points every body at the equals of its shape, or of its parts, in a catalog.
@@ -86,13 +105,16 @@ impl<B: Backend> World<B> {
 }
 
 /// The candidate that applies to a body what its author changed, if that is anything.
-fn edited(body: &Body, before: &NewBody, after: NewBody) -> Option<Candidate> {
+fn edited(body: &Body, before: &NewBody, after: NewBody, changes_layer: bool) -> Option<Candidate> {
     let BodyState { shape, scale, material: _, layer, motion, trigger, walkable, mass } = after.state;
     let (was, mut state, mut differs) = (&before.state, body.state.clone(), false);
     macro_rules! carry_over {
         ($($field:ident),*) => { $(if $field != was.$field { (state.$field, differs) = ($field, true); })* };
     }
-    carry_over!(scale, layer, motion, trigger, walkable, mass);
+    carry_over!(scale, motion, trigger, walkable, mass);
+    if changes_layer {
+        (state.layer, differs) = (layer, true);
+    }
     if shape.id() != was.shape.id() {
         (state.shape, differs) = (shape, true);
         // What the game set must not stand in the way of the author's new shape.

@@ -5,6 +5,8 @@ mod characters;
 mod commits;
 mod damage;
 mod engine;
+mod kits;
+mod layers;
 mod levels;
 mod model;
 mod packs;

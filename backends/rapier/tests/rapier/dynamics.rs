@@ -210,3 +210,42 @@ fn a_stack_of_hulls_stands_because_impulses_are_carried_over() {
     assert!(position(&world, top).distance(Vec3::new(0.1, 3.75, 0.1)) < 0.03, "{}", position(&world, top));
     assert!(is_asleep(&world, top));
 }
+
+#[test]
+fn small_slow_boxes_do_not_pass_through_a_mesh_wall() {
+    let wall = flat_mesh(8.0, 4);
+    for index in 0..360_u16 {
+        let mut world = World::with_backend(Rapier::new().with_gravity(Vec3::ZERO), [0.0; 3]);
+        world.spawn(NewBody::new(wall.clone())).unwrap();
+        let (half, speed) = (0.005 * f32::from(1 + index % 4), 0.25 * f32::from(1 + index / 4 % 10));
+        let small = NewBody::new(cuboid([half; 3])).with_motion(Motion::Dynamic);
+        let small = small.at([0.3, 0.2 + 0.007 * f32::from(index / 40), 0.1]);
+        let small = world.spawn(small.with_velocity(Velocity::new([0.0, -speed, 0.0], [0.0; 3]))).unwrap();
+        (0..90).for_each(|_| _ = world.step(TICK));
+        assert!(world.body(small).unwrap().pose().position.y > 0.0, "{half} m at {speed} m/s");
+    }
+}
+
+#[test]
+fn a_static_body_that_is_spawned_or_moved_into_a_sleeper_wakes_it_and_no_other() {
+    for is_moved in [false, true] {
+        let mut world = simulation();
+        world.spawn(NewBody::new(flat_mesh(20.0, 2))).unwrap();
+        let crate_at = |x| NewBody::new(cuboid([0.5; 3])).with_motion(Motion::Dynamic).at([x, 0.5, 0.0]);
+        let [near, far] = [0.0, 5.0].map(|x| world.spawn(crate_at(x)).unwrap());
+        let wall = NewBody::new(cuboid([0.5, 2.0, 2.0]));
+        let waiting = world.spawn(wall.clone().at([-6.0, 0.0, 0.0])).unwrap();
+        let sleeps = |world: &World<Rapier>, body| world.backend().rigid_body(body).unwrap().is_sleeping();
+        (0..300).for_each(|_| _ = world.step(TICK));
+        assert!(sleeps(&world, near) && sleeps(&world, far));
+
+        match is_moved {
+            true => world.set_pose(waiting, hullpack::Pose::new([-0.8, 0.0, 0.0], Quat::IDENTITY)).unwrap(),
+            false => _ = world.spawn(wall.at([-0.8, 0.0, 0.0])).unwrap(),
+        }
+        world.step(TICK);
+        assert!(!sleeps(&world, near) && sleeps(&world, far));
+        (0..120).for_each(|_| _ = world.step(TICK));
+        assert!(world.body(near).unwrap().pose().position.x > 0.19);
+    }
+}

@@ -1,7 +1,7 @@
 //! Surfaces of many triangles: flat seams are never felt, and ridges always are.
 
 use glam::{DQuat, DVec3, dvec3};
-use hullpack_schema::Primitive;
+use hullpack_schema::{Primitive, SubShapeId};
 
 use super::{placed, sweep};
 use crate::kernel::contacts::{SeamFilter, Touch};
@@ -27,7 +27,8 @@ fn ridge(slope: f64, faces_down: bool) -> [Triangle; 2] {
 
 fn contacts(probe: &Solid<'_>, surface: &[Triangle], margin: f64) -> Vec<Contact> {
     let mut filter = SeamFilter::new();
-    let touches = surface.iter().filter_map(|it| Touch::within(probe, it, margin, ()));
+    let touches =
+        surface.iter().zip(0..).filter_map(|(it, id)| Touch::within(probe, it, margin, SubShapeId::from_bits(id)));
     let mut found: Vec<_> = touches.filter(|touch| filter.admit(touch)).collect();
     found.extend(filter.ridges());
     found.iter().map(|touch| touch.contact).collect()

@@ -14,10 +14,10 @@ use super::catalog::Catalog;
 use super::layers::Layers;
 use super::level::Level;
 use super::slots::Slots;
-use super::{Body, BodyId, LevelId, Velocity, World};
+use super::{Body, BodyId, LayerId, LayerMask, LevelId, Velocity, World};
 use crate::character::Roster;
 use crate::{Character, Digest, Pack, PackError};
-use wire::{Reader, Writer, record};
+use wire::{Reader, Tag, Writer, record};
 
 /// Why a snapshot cannot be restored. The world is as it was.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -29,6 +29,9 @@ pub enum SnapshotError {
     /// A later release wrote it.
     #[error("the snapshot has version {0}, which is newer than this runtime; update hullpack")]
     NewerVersion(u32),
+    /// A later release wrote a section with this tag.
+    #[error("the snapshot has a section `{0}`, which this runtime does not know; update hullpack")]
+    UnknownSection(String),
     /// Its checksum is wrong.
     #[error("the snapshot is damaged or cut short; use another copy")]
     Damaged,
@@ -69,6 +72,26 @@ struct SavedLevel {
 
 record!(SavedLevel { id, pack, offset, bodies });
 
+/// Which layers are freed, and which pinned.
+#[derive(PartialEq)]
+struct LayerUse {
+    freed: LayerMask,
+    pinned: LayerMask,
+}
+
+record!(LayerUse { freed, pinned });
+
+impl LayerUse {
+    const TAG: Tag = *b"LAYR";
+
+    /// What a snapshot without the section means: a layer that no level names must be the game's own.
+    fn implied(layers: &Layers, levels: &BTreeMap<LevelId, Level>) -> Self {
+        let named = layers.named_like(levels.values().flat_map(|level| level.pack.layers()));
+        let own = layers.slots().map(|(id, _)| id).filter(|&id| !named.contains(id));
+        Self { freed: LayerMask::NONE, pinned: own.chain([LayerId::DEFAULT]).collect() }
+    }
+}
+
 impl World {
     /// All that this world is, characters included, as bytes. Equal worlds give equal bytes.
     ///
@@ -95,10 +118,14 @@ impl World {
         };
         let mut out = Writer::new();
         out.put(&self.origin).put(&self.next_level).put(&Vec::from_iter(self.levels.iter().map(saved)));
-        out.put_all(self.layers.all().map(|(_, layer)| layer));
+        out.put_all(self.layers.slots().map(|(_, layer)| layer));
         out.put_shapes(self.bodies().map(|body| &body.state.shape));
         out.put(&self.bodies.slot_count()).put_all(self.bodies.vacant()).put_all(self.bodies());
         out.put_all(self.characters());
+        let layer_use = LayerUse { freed: self.layers.freed, pinned: self.layers.pinned };
+        if layer_use != LayerUse::implied(&self.layers, &self.levels) {
+            out.put_section(LayerUse::TAG, &layer_use);
+        }
         out.finish()
     }
 
@@ -119,12 +146,20 @@ impl World {
 
         let (origin, next_level) = (input.take()?, input.take()?);
         let levels = checked_levels(input.take()?, next_level, &packs)?;
-        let layers = checked_layers(&input.take::<Vec<_>>()?)?;
+        let mut layers = checked_layers(&input.take::<Vec<_>>()?)?;
         let shapes = packs.iter().map(Pack::shapes).collect::<Result<Vec<_>, _>>()?;
         input.take_shapes(&Catalog::new(shapes.into_iter().flatten()))?;
         let bodies = checked_bodies(&mut input, &layers)?;
         let characters = checked_characters(input.take()?, &layers)?;
+        let layer_use = input.take_section(LayerUse::TAG)?.unwrap_or_else(|| LayerUse::implied(&layers, &levels));
         input.finish()?;
+        let walkers = characters.iter().map(|character| character.settings().layer);
+        let used = bodies.iter().map(|body| body.state.layer).chain(walkers).collect::<LayerMask>() | layer_use.pinned;
+        require(
+            used & layer_use.freed == LayerMask::NONE && used.contains(LayerId::DEFAULT),
+            "a freed layer is in use",
+        )?;
+        (layers.freed, layers.pinned) = (layer_use.freed, layer_use.pinned);
 
         levels.values().for_each(|level| self.registry.share(&level.pack));
         self.replace_bodies(bodies, &layers);

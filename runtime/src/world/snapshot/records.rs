@@ -8,13 +8,14 @@ use super::{SnapshotError, malformed, require};
 use crate::character::{Figure, Stance};
 use crate::shape::Details;
 use crate::{
-    Body, BodyId, BodyState, Character, CharacterContact, CharacterId, CharacterSettings, Ground, LayerId, LevelId,
-    Pose, Touched, Velocity,
+    Body, BodyId, BodyState, Character, CharacterContact, CharacterId, CharacterSettings, Ground, LayerId, LayerMask,
+    LevelId, Pose, Touched, Velocity,
 };
 
 stored_as!(BodyId: u64, |id| id.to_bits(), |bits| Some(Self::from_bits(bits)));
 stored_as!(CharacterId: u64, |id| id.0, |id| Some(Self(id)));
 stored_as!(LayerId: u8, |id| id.0, |id| Some(Self(id)));
+stored_as!(LayerMask: u32, |mask| mask.to_bits(), |bits| Some(Self::from_bits(bits)));
 stored_as!(LevelId: u64, |id| id.0, |id| Some(Self(id)));
 stored_as!(SubShapeId: u32, |id| id.to_bits(), |bits| Some(Self::from_bits(bits)));
 stored_as!(Combine: u8, |&mode| mode as u8, |code| Self::from_code(code.into()));

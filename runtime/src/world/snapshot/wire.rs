@@ -10,7 +10,12 @@ use super::{SnapshotError, malformed, require};
 use crate::{Digest, Shape};
 
 const MAGIC: [u8; 8] = *b"HULLSNAP";
-const VERSION: u32 = 1;
+/// Version 2 is version 1 followed by sections. A world that needs none is written as 1, which every release reads.
+const WITHOUT_SECTIONS: u32 = 1;
+const WITH_SECTIONS: u32 = 2;
+
+/// Names a section. A section whose layout changes takes a new tag.
+pub(super) type Tag = [u8; 4];
 
 /// A value that a snapshot can hold.
 pub(super) trait Wire: Sized {
@@ -60,7 +65,7 @@ pub(super) struct Writer {
 
 impl Writer {
     pub(super) fn new() -> Self {
-        Self { bytes: [&MAGIC[..], &VERSION.to_le_bytes()].concat(), shapes: HashMap::new() }
+        Self { bytes: [&MAGIC[..], &WITHOUT_SECTIONS.to_le_bytes()].concat(), shapes: HashMap::new() }
     }
 
     pub(super) fn put(&mut self, value: &impl Wire) -> &mut Self {
@@ -86,6 +91,16 @@ impl Writer {
         self
     }
 
+    /// Appends a section. They follow all other content, in the order in which they are read.
+    pub(super) fn put_section(&mut self, tag: Tag, value: &impl Wire) {
+        self.bytes[MAGIC.len()..][..4].copy_from_slice(&WITH_SECTIONS.to_le_bytes());
+        self.bytes.extend(tag);
+        self.counted(|out| {
+            let start = out.bytes.len();
+            out.put(value).bytes.len() - start
+        });
+    }
+
     pub(super) fn finish(mut self) -> Vec<u8> {
         self.put(&Digest::of(&self.bytes));
         self.bytes
@@ -94,6 +109,7 @@ impl Writer {
 
 pub(super) struct Reader<'a> {
     rest: &'a [u8],
+    has_sections: bool,
     /// As much of the table as has been read.
     pub(super) shapes: Vec<Shape>,
 }
@@ -108,7 +124,9 @@ impl<'a> Reader<'a> {
         }
         match u32::from_le_bytes(*version) {
             0 => Err(SnapshotError::NotASnapshot),
-            VERSION => Ok(Self { rest, shapes: Vec::new() }),
+            version @ (WITHOUT_SECTIONS | WITH_SECTIONS) => {
+                Ok(Self { rest, has_sections: version == WITH_SECTIONS, shapes: Vec::new() })
+            }
             newer => Err(SnapshotError::NewerVersion(newer)),
         }
     }
@@ -126,8 +144,21 @@ impl<'a> Reader<'a> {
         str::from_utf8(self.bytes(length as usize)?).map_err(malformed)
     }
 
+    /// The next section's value, if it has this tag.
+    pub(super) fn take_section<T: Wire>(&mut self, tag: Tag) -> Result<Option<T>, SnapshotError> {
+        let Some(rest) = self.rest.strip_prefix(&tag).filter(|_| self.has_sections) else { return Ok(None) };
+        self.rest = rest;
+        let length = self.take::<u32>()? as usize;
+        let (before, value) = (self.rest.len(), self.take()?);
+        require(before - self.rest.len() == length, "a section has the wrong length").map(|()| Some(value))
+    }
+
+    /// A section that is left over cannot be skipped, because the world would not be the one that was saved.
     pub(super) fn finish(self) -> Result<(), SnapshotError> {
-        require(self.rest.is_empty(), "it goes on after its end")
+        match self.rest.first_chunk::<4>() {
+            Some(tag) if self.has_sections => Err(SnapshotError::UnknownSection(tag.escape_ascii().to_string())),
+            _ => require(self.rest.is_empty(), "it goes on after its end"),
+        }
     }
 }
 
