@@ -127,13 +127,22 @@ mod tests {
 
     #[test]
     fn frozen_files_give_their_recorded_answers() {
-        for name in ["1-every-kind.hpk", "1-from-the-future.hpk", "1-played.snapshot"] {
+        for name in ["1-every-kind.hpk", "1-from-the-future.hpk", "1-played.snapshot", "2-layers.snapshot"] {
             let recorded = String::from_utf8(read(&format!("{name}.jsonl")).unwrap()).unwrap();
             let answers = answers(name).unwrap();
             assert_eq!(answers.len(), recorded.lines().count(), "{name}");
             for (answer, recorded) in answers.iter().zip(recorded.lines()) {
                 assert!(agree(answer, &recorded.parse().unwrap()), "{name} now gives\n{answer}\nand gave\n{recorded}");
             }
+        }
+    }
+
+    #[test]
+    fn a_frozen_snapshot_is_restored_whole() {
+        for name in ["1-played.snapshot", "2-layers.snapshot"] {
+            let (mut world, saved) = (World::new(), read(name).unwrap());
+            world.restore(&saved, [&open("1-every-kind.hpk").unwrap()]).unwrap();
+            assert!(world.snapshot() == saved && world.find_layer("gone").is_none(), "{name}");
         }
     }
 

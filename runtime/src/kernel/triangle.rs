@@ -136,18 +136,19 @@ impl Triangle {
         let magnitude = probe.magnitude() + self.magnitude();
         let (near, rounding) = (self.moved(-probe.center), slack(magnitude, self.normal));
         let detour = if self.is_back(side.normal) { DETOUR_BEHIND } else { DETOUR_IN_FRONT };
-        if -side.gap <= detour * seam.depth.max(0.0) + rounding {
-            return near.contact_through_face(probe, side, seam, rounding);
-        }
-        // So long a detour is taken only if the neighbours show that the surface goes on.
-        let (surface, reach) = (surface?, slack(magnitude, DVec3::ONE));
+        let reach = slack(magnitude, DVec3::ONE);
+        let any_near =
+            |point, test: &mut dyn FnMut(&Self) -> bool| surface.is_some_and(|it| it.any_near(point, reach, test));
+        // A long detour is taken only if the neighbours show that the surface goes on.
         let at_seam = Contact { point: seam.point + probe.center, ..*seam };
-        if !surface.any_near(at_seam.point, reach, &mut |other| other.continues(self, &at_seam, reach)) {
+        let is_short = -side.gap <= detour * seam.depth.max(0.0) + rounding;
+        if !is_short && !any_near(at_seam.point, &mut |other| other.continues(self, &at_seam, reach)) {
             return None;
         }
         let contact = near.contact_through_face(probe, side, seam, rounding)?;
         let over_tip = probe.center + side.lowest - side.normal * side.gap;
-        let covers_tip = surface.any_near(over_tip, reach, &mut |other| other.is_flush_at(self, over_tip, reach));
+        let covers_tip = contact.depth < -side.gap - rounding
+            && any_near(over_tip, &mut |other| other.is_flush_at(self, over_tip, reach));
         Some(if covers_tip { Contact { depth: -side.gap, ..contact } } else { contact })
     }
 

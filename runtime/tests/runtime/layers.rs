@@ -1,15 +1,19 @@
 //! The life of a layer: which ones a reload frees, and which it must keep.
 
-use hullpack::{CharacterId, CharacterSettings, Layer, NewBody, Pack, World, WorldError};
+use hullpack::{CharacterId, CharacterSettings, Layer, NewBody, Pack, Transform, World, WorldError};
+use hullpack_cooker::{BodyDescription, Description, ShapeDescription};
 
 use crate::support::*;
 
 /// A floor on each of these layers.
 fn on_layers(layers: impl IntoIterator<Item = impl ToString>) -> Pack {
-    let layers = Vec::from_iter(layers.into_iter().map(|layer| layer.to_string()));
-    let names = Vec::from_iter((0..layers.len()).map(|index| format!("floor{index}")));
-    let mut level = floors(&Vec::from_iter(names.iter().map(|name| (name.as_str(), 0.0, 0.0))));
-    level.bodies.iter_mut().zip(layers).for_each(|(body, layer)| body.layer = layer);
+    let mut level = Description::new();
+    let shape = level.add_shape(ShapeDescription::new("floor", floor(0.0)));
+    for (index, layer) in layers.into_iter().enumerate() {
+        let mut body = BodyDescription::new(format!("floor{index:02}"), shape, Transform::IDENTITY);
+        body.layer = layer.to_string();
+        level.add_body(body);
+    }
     pack_of(&level)
 }
 

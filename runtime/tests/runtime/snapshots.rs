@@ -133,9 +133,14 @@ fn every_damaged_snapshot_is_refused_and_so_is_a_later_version() {
         }
     }
     let mut later = saved[..saved.len() - 32].to_vec();
+    later[8] = 3;
+    later.extend(*Digest::of(&later).as_bytes());
+    assert!(matches!(world.restore(&later, []), Err(SnapshotError::NewerVersion(3))));
+
+    let mut later = [&saved[..saved.len() - 32], b"WIND\0\0\0\0"].concat();
     later[8] = 2;
     later.extend(*Digest::of(&later).as_bytes());
-    assert!(matches!(world.restore(&later, []), Err(SnapshotError::NewerVersion(2))));
+    assert!(matches!(world.restore(&later, []), Err(SnapshotError::UnknownSection(tag)) if tag == "WIND"));
 }
 
 #[test]

@@ -32,6 +32,8 @@ fn seeds() -> Vec<Vec<u8>> {
             settings.inner_body = id == 0;
             world.add_character(CharacterId(id), settings, [id as f32 * 0.6, 0.5, 4.0]).unwrap();
         }
+        // A layer that both the game and a level define takes a section.
+        pack.layers().iter().skip(1).for_each(|layer| _ = world.define_layer(layer).unwrap());
         play(&mut world);
         world.snapshot()
     };

@@ -47,7 +47,11 @@ fn four_billion_cubes_cost_only_their_32_levels() {
         apart[level % 3] = f64::from(2 << ((level - 1) / 3));
         vec![Transform::IDENTITY, Transform::from_translation(apart)]
     };
-    let [cooked, made] = towers(32, pair);
+    // The cooker refuses so many leaves, so the upper levels are made at run time.
+    let [cooked, made] = towers(22, pair).map(|tower| {
+        let parts = |below: Shape, level| pair(level).into_iter().map(move |place| Part::new("", below.clone(), place));
+        (23..=32).fold(tower, |below, level| Shape::compound(parts(below, level)).unwrap())
+    });
     assert_eq!(cooked.id(), made.id());
     for lattice in [cooked, made] {
         assert_eq!((lattice.sub_shape_bits(), lattice.mass_properties().volume()), (32, 2.0_f64.powi(32)));
