@@ -26,17 +26,21 @@
 //! Units are metres, kilograms and seconds, and +Y is up. The feature `watch` adds `PackWatcher`, which follows a pack's
 //! file. The crate `hullpack-rapier` adds rigid-body dynamics.
 
+mod artifact;
+pub mod backend;
+mod body;
 mod character;
 mod kernel;
+mod math;
 mod pack;
 mod query;
 mod shape;
-mod simd;
+mod stage;
 mod tree;
-#[cfg(feature = "watch")]
-mod watch;
 mod world;
 
+pub use artifact::Registry;
+pub use body::{Body, BodyId, BodyState, Filter, LayerId, LayerMask, LevelId, NewBody};
 pub use character::{Character, CharacterContact, CharacterId, CharacterSettings, Ground, Touched};
 pub use glam;
 pub use hullpack_schema::format::FormatError;
@@ -45,13 +49,14 @@ pub use hullpack_schema::{
     Bounds, Combine, Digest, IllegalScale, InvalidPrimitive, KeyError, Layer, LayerFilter, MassProperties, Material,
     Motion, ParseDigestError, Primitive, PublicKey, ShapeKind, SubShapeId, Transform,
 };
-pub use pack::{Pack, PackError, PackErrorKind, Placement, Registry, Trust};
+pub use math::{Pose, Velocity};
+#[cfg(feature = "watch")]
+pub use pack::PackWatcher;
+pub use pack::{OpenOptions, Pack, PackError, PackErrorKind, Placement, Trust};
 pub use query::{Convex, Hit, Overlap, Ray, Sweep};
 pub use shape::{Leaf, Part, Shape, ShapeError, Triangle};
-#[cfg(feature = "watch")]
-pub use watch::PackWatcher;
+pub use stage::BodyHit;
 pub use world::{
-    Applied, Batch, BatchReport, Body, BodyHit, BodyId, BodyState, Candidate, Change, Commit, CommitQueue, Drift,
-    FeedEntry, Filter, LayerId, LayerMask, LevelId, NewBody, Pose, ReloadReport, SnapshotError, Velocity, World,
-    WorldError, backend,
+    Applied, Batch, BatchReport, Candidate, Change, Commit, CommitQueue, Drift, FeedEntry, ReloadReport, SnapshotError,
+    StepReport, World, WorldError, WorldErrorKind,
 };

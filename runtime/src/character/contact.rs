@@ -4,7 +4,7 @@ use glam::Vec3;
 use hullpack_schema::SubShapeId;
 
 use super::CharacterId;
-use crate::BodyId;
+use crate::body::BodyId;
 
 /// What a character has a contact with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,50 +1,60 @@
 //! What a character does to the dynamic bodies that it touches.
 
 use glam::Vec3;
+use hullpack_schema::Motion;
 
-use super::CharacterId;
-use crate::backend::Backend;
-use crate::{Body, BodyId, Motion, World, WorldError};
+use super::{Character, CharacterContact};
+use crate::body::{Body, BodyId};
+use crate::stage::Stage;
 
-impl<B: Backend> World<B> {
-    /// Pushes the bodies that were in the way of a velocity, and weighs on the one underfoot.
-    pub(super) fn push_bodies(&mut self, id: CharacterId, velocity: Vec3, seconds: f32) -> Result<(), WorldError> {
-        if !self.backend().simulates() {
-            return Ok(());
-        }
-        let character = self.character(id)?;
-        let (settings, up, ground) = (*character.settings(), character.figure.up, character.stance.ground);
-        if let Some(ground) = ground
-            && let Some(body) = self.dynamic(ground.contact.body())
+/// An impulse for a dynamic body, at a point in world coordinates.
+pub(crate) struct Push {
+    pub(crate) body: BodyId,
+    pub(crate) impulse: Vec3,
+    pub(crate) point: Vec3,
+}
+
+/// The impulses that follow a move: the character's weight, and then a push on each body that was in its way.
+///
+/// Each must be applied before the next is asked for, so that two contacts with one body do not both bring it up to speed.
+pub(crate) struct Pushes {
+    /// Until it has been given to the ground.
+    weight: Option<Vec3>,
+    velocity: Vec3,
+    /// What is left of the impulse that it can give in this move.
+    strength: f32,
+    next_contact: usize,
+}
+
+impl Pushes {
+    pub(crate) fn new(character: &Character, velocity: Vec3, seconds: f32) -> Self {
+        let settings = character.settings();
+        let weight = character.shape.up * (-settings.mass * settings.gravity * seconds);
+        Self { weight: Some(weight), velocity, strength: settings.push_force * seconds, next_contact: 0 }
+    }
+
+    pub(crate) fn next(&mut self, character: &Character, stage: &Stage) -> Option<Push> {
+        let dynamic = |contact: &CharacterContact| {
+            stage.bodies.get(contact.body()?).filter(|body| body.state.motion == Motion::Dynamic)
+        };
+        if let Some(impulse) = self.weight.take().filter(|&weight| weight != Vec3::ZERO)
+            && let Some(ground) = character.ground()
+            && let Some(body) = dynamic(&ground.contact)
         {
-            self.nudge(body.id(), up * (-settings.mass * settings.gravity * seconds), ground.contact.point);
+            return Some(Push { body: body.id, impulse, point: ground.contact.point });
         }
-        // One at a time, so that two contacts with one body do not both bring it up to speed.
-        let mut strength = settings.push_force * seconds;
-        for index in 0..self.character(id)?.stance.touching().count() {
-            let character = self.character(id)?;
-            let contact = character.contacts()[index];
-            let Some(body) = self.dynamic(contact.body()).filter(|_| !contact.is_walkable) else { continue };
-            let Some(outward) = character.figure.facing(contact.normal) else { continue };
-            let closing = (body.velocity_at(contact.point) - velocity).dot(outward);
-            if closing > 0.0 && strength > 0.0 {
-                let impulse = strength.min(closing * mass_felt(body, contact.point, outward));
-                strength -= impulse;
-                self.nudge(body.id(), outward * -impulse, contact.point);
+        for contact in character.state.touching().skip(self.next_contact) {
+            self.next_contact += 1;
+            let Some(body) = dynamic(contact).filter(|_| !contact.is_walkable) else { continue };
+            let Some(outward) = character.shape.facing(contact.normal) else { continue };
+            let closing = (body.velocity_at(contact.point) - self.velocity).dot(outward);
+            if closing > 0.0 && self.strength > 0.0 {
+                let impulse = self.strength.min(closing * mass_felt(body, contact.point, outward));
+                self.strength -= impulse;
+                return Some(Push { body: body.id, impulse: outward * -impulse, point: contact.point });
             }
         }
-        Ok(())
-    }
-
-    fn dynamic(&self, body: Option<BodyId>) -> Option<&Body> {
-        self.body(body?).ok().filter(|body| body.state().motion == Motion::Dynamic)
-    }
-
-    fn nudge(&mut self, body: BodyId, impulse: Vec3, point: Vec3) {
-        if impulse != Vec3::ZERO {
-            // Only a body that has drifted refuses. That is for an audit to report, and the move stands.
-            self.apply_impulse(body, impulse, point).ok();
-        }
+        None
     }
 }
 

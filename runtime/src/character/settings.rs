@@ -3,7 +3,8 @@
 use glam::Vec3;
 use hullpack_schema::Primitive;
 
-use crate::{LayerId, ShapeError};
+use crate::body::LayerId;
+use crate::shape::ShapeError;
 
 /// How big a character is, and what it can climb. Lengths are in metres. The defaults suit a person.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,6 +51,16 @@ impl Default for CharacterSettings {
     }
 }
 
+macro_rules! setters {
+    ($($name:ident: $field:ident = $value:ty,)*) => {$(
+        #[doc = concat!("The same settings with another [`", stringify!($field), "`](Self::", stringify!($field), ").")]
+        #[must_use]
+        pub fn $name(self, $field: $value) -> Self {
+            Self { $field: $field.into(), ..self }
+        }
+    )*};
+}
+
 impl CharacterSettings {
     /// The defaults, with another shape.
     pub fn new(shape: Primitive) -> Self {
@@ -71,6 +82,25 @@ impl CharacterSettings {
             layer: LayerId::DEFAULT,
             inner_body: false,
         }
+    }
+
+    setters! {
+        with_shape: shape = Primitive,
+        with_up: up = impl Into<Vec3>,
+        with_padding: padding = f32,
+        with_predictive_distance: predictive_distance = f32,
+        with_recovery: recovery = f32,
+        with_max_slope: max_slope = f32,
+        with_step_up: step_up = f32,
+        with_stick_down: stick_down = f32,
+        with_min_step_forward: min_step_forward = f32,
+        with_step_forward_test: step_forward_test = f32,
+        with_gravity: gravity = f32,
+        with_max_fall_speed: max_fall_speed = f32,
+        with_mass: mass = f32,
+        with_push_force: push_force = f32,
+        with_layer: layer = LayerId,
+        with_inner_body: inner_body = bool,
     }
 
     pub(super) fn validate(&self) -> Result<(), ShapeError> {

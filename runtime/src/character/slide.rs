@@ -1,13 +1,11 @@
-//! Moving as far as the surroundings allow, and along them where they do not.
+//! Moving as far as the mover allow, and along them where they do not.
 
 use arrayvec::ArrayVec;
 use glam::Vec3;
 
-use super::CharacterContact;
+use super::mover::{Mover, tolerance_at};
 use super::solver::{self, Limit};
-use super::stance::Stance;
-use super::surroundings::{Surroundings, tolerance_at};
-use crate::backend::Backend;
+use super::{CharacterContact, ContactState};
 
 /// The most surprises that one slide goes on from.
 const COLLISION_ITERATIONS: usize = 5;
@@ -18,7 +16,7 @@ const REST: f32 = 0.1;
 
 /// What a slide does besides following its motion.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Manner {
+pub(super) struct SlideOptions {
     /// The share of overlaps to undo.
     pub(super) recovery: f32,
     /// How far to follow the known ground downward.
@@ -30,65 +28,70 @@ trait Contacts<'a>: Iterator<Item = &'a CharacterContact> + Clone {}
 
 impl<'a, I: Iterator<Item = &'a CharacterContact> + Clone> Contacts<'a> for I {}
 
-impl<B: Backend> Surroundings<'_, B> {
+impl Mover<'_> {
     /// Where a motion ends, or `None` if the character stays where it is.
-    pub(super) fn slide(&mut self, start: &Stance, mut motion: Vec3, mut manner: Manner) -> Option<Stance> {
+    pub(super) fn slide(
+        &mut self,
+        start: &ContactState,
+        mut motion: Vec3,
+        mut options: SlideOptions,
+    ) -> Option<ContactState> {
         let (mut end, mut met) = (None, ArrayVec::<CharacterContact, COLLISION_ITERATIONS>::new());
         while !met.is_full() {
-            let from: &Stance = end.as_ref().unwrap_or(start);
-            let (position, shift) = (from.position, self.allowed(from, &met, motion, manner));
+            let from: &ContactState = end.as_ref().unwrap_or(start);
+            let (position, shift) = (from.position, self.allowed(from, &met, motion, options));
             if position + shift == position {
                 break;
             }
             let (direction, length) = shift.normalize_and_length();
             let stop = (length > self.known_reach(position)).then(|| self.sweep(position, direction, length));
-            let Some((distance, contact)) = stop.flatten() else { return Some(self.stance_at(position + shift)) };
+            let Some((distance, contact)) = stop.flatten() else { return Some(self.state_at(position + shift)) };
 
             met.iter_mut().for_each(|earlier| earlier.gap += earlier.normal.dot(direction) * distance);
             met.push(CharacterContact { gap: 0.0, ..contact });
             if distance > 0.0 {
-                end = Some(self.stance_at(position + direction * distance));
+                end = Some(self.state_at(position + direction * distance));
                 motion *= 1.0 - distance / length;
-                manner.recovery = 0.0;
+                options.recovery = 0.0;
             }
         }
         end
     }
 
-    /// The stance on the walkable ground that is at most `reach` below, if there is any.
-    pub(super) fn settle(&mut self, from: &Stance, reach: f32) -> Option<Stance> {
+    /// The state on the walkable ground that is at most `reach` below, if there is any.
+    pub(super) fn settle(&mut self, from: &ContactState, reach: f32) -> Option<ContactState> {
         if reach == 0.0 {
             return None;
         }
         if let Some((drop, _)) = self.room_below(from.contacts.iter(), Vec3::ZERO)
             && drop <= reach.min(self.known_reach(from.position))
-            && let stance = self.stance_at(from.position - self.figure.up * drop)
-            && stance.is_grounded()
+            && let state = self.state_at(from.position - self.shape.up * drop)
+            && state.is_grounded()
         {
-            return Some(stance);
+            return Some(state);
         }
-        self.drop(from.position, reach).filter(Stance::is_grounded)
+        self.drop(from.position, reach).filter(ContactState::is_grounded)
     }
 
-    /// The stance on whatever is at most `reach` below.
-    pub(super) fn drop(&mut self, from: Vec3, reach: f32) -> Option<Stance> {
-        let down = -self.figure.up;
+    /// The state on whatever is at most `reach` below.
+    pub(super) fn drop(&mut self, from: Vec3, reach: f32) -> Option<ContactState> {
+        let down = -self.shape.up;
         let (distance, _) = self.sweep(from, down, reach + 2.0 * tolerance_at(from))?;
-        Some(self.stance_at(from + down * distance))
+        Some(self.state_at(from + down * distance))
     }
 
-    /// How far a stance's contacts can be trusted without a sweep.
+    /// How far a state's contacts can be trusted without a sweep.
     ///
     /// What was dropped as hidden can reach into a corner of radius `r` by `d² / 2r` over a move of `d`.
     fn known_reach(&self, position: Vec3) -> f32 {
-        self.margin_at(position).min(self.figure.rounding / 3.0)
+        self.margin_at(position).min(self.shape.rounding / 3.0)
     }
 
     /// The shift that is nearest the motion among those that the contacts allow.
-    fn allowed(&self, from: &Stance, met: &[CharacterContact], motion: Vec3, manner: Manner) -> Vec3 {
+    fn allowed(&self, from: &ContactState, met: &[CharacterContact], motion: Vec3, options: SlideOptions) -> Vec3 {
         let (contacts, rest) = (from.contacts.iter().chain(met), tolerance_at(from.position) * REST);
         let keep_off = |contact: &CharacterContact| {
-            let undone = if contact.gap < -rest { manner.recovery } else { 0.0 };
+            let undone = if contact.gap < -rest { options.recovery } else { 0.0 };
             Limit::new(contact.normal, -contact.gap * if contact.gap > 0.0 { 1.0 } else { undone })
         };
         let mut escape = Vec3::ZERO;
@@ -100,8 +103,8 @@ impl<B: Backend> Surroundings<'_, B> {
         let limits = limits.map(|limit| limit.admitting(escape));
         let shift = solver::nearest(self.landing(contacts.clone(), motion), limits).unwrap_or(escape);
         match self.room_below(contacts, shift) {
-            Some((drop, floor)) if floor.is_walkable && drop > rest && drop <= manner.cling => {
-                shift - self.figure.up * drop
+            Some((drop, floor)) if floor.is_walkable && drop > rest && drop <= options.cling => {
+                shift - self.shape.up * drop
             }
             _ => shift,
         }
@@ -109,18 +112,18 @@ impl<B: Backend> Surroundings<'_, B> {
 
     /// An upright wall at the foot of a slope that the character must not slide up.
     fn fence(&self, contact: &CharacterContact) -> Option<Limit> {
-        if contact.is_walkable || contact.normal.dot(self.figure.up) <= 0.0 {
+        if contact.is_walkable || contact.normal.dot(self.shape.up) <= 0.0 {
             return None;
         }
-        let facing = self.figure.facing(contact.normal)?;
+        let facing = self.shape.facing(contact.normal)?;
         Some(Limit::new(facing, -contact.gap.max(0.0) / facing.dot(contact.normal)))
     }
 
     /// Ends a fall on walkable ground, which would otherwise turn the rest of it downhill.
     fn landing<'a>(&self, contacts: impl Contacts<'a>, motion: Vec3) -> Vec3 {
-        let (fall, level) = (-motion.dot(self.figure.up), self.figure.level(motion));
+        let (fall, level) = (-motion.dot(self.shape.up), self.shape.level(motion));
         match self.room_below(contacts.filter(|contact| contact.is_walkable), level) {
-            Some((room, _)) if fall > room => level - self.figure.up * room,
+            Some((room, _)) if fall > room => level - self.shape.up * room,
             _ => motion,
         }
     }
@@ -128,7 +131,7 @@ impl<B: Backend> Surroundings<'_, B> {
     /// How far the character could drop after a shift, and onto which of the contacts.
     fn room_below<'a>(&self, contacts: impl Contacts<'a>, shift: Vec3) -> Option<(f32, &'a CharacterContact)> {
         let below = contacts.filter_map(|contact| {
-            let rise = contact.normal.dot(self.figure.up);
+            let rise = contact.normal.dot(self.shape.up);
             (rise > 1e-3).then(|| ((contact.gap + contact.normal.dot(shift)).max(0.0) / rise, contact))
         });
         below.min_by(|a, b| a.0.total_cmp(&b.0))

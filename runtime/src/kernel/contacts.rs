@@ -11,15 +11,15 @@ use glam::DVec3;
 use hullpack_schema::SubShapeId;
 use smallvec::SmallVec;
 
-use super::obstacle::{Contact, Obstacle, Wobble, slack};
+use super::obstacle::{Contact, Obstacle, SlopeError, slack};
 use super::solid::Solid;
 
 /// Normals whose cosine is above this belong to one plane.
-const SAME_PLANE: f64 = 1.0 - 0.5 * Wobble::MOST * Wobble::MOST;
+const SAME_PLANE: f64 = 1.0 - 0.5 * SlopeError::MOST * SlopeError::MOST;
 
 /// A contact, and what is known of the obstacle there.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Touch<T> {
+pub(crate) struct SurfaceContact<T> {
     pub(crate) contact: Contact,
     pub(crate) back_face: bool,
     /// Names the obstacle.
@@ -29,7 +29,7 @@ pub(crate) struct Touch<T> {
     pub(super) slack: f64,
 }
 
-impl<T> Touch<T> {
+impl<T> SurfaceContact<T> {
     #[inline]
     pub(crate) fn new(probe: &Solid<'_>, obstacle: &impl Obstacle, contact: Contact, tag: T) -> Self {
         Self {
@@ -67,20 +67,20 @@ impl<T> Touch<T> {
 
     /// Whether `other` adds nothing to this: it is a seam or the same plane, no deeper, and not above this plane.
     #[inline]
-    fn covers<U>(&self, other: &Touch<U>) -> bool {
+    fn covers<U>(&self, other: &SurfaceContact<U>) -> bool {
         let (ours, theirs) = (&self.contact, &other.contact);
         let allowance = if other.is_seam && !self.is_seam { self.slack } else { 0.0 };
         let above = self.height(theirs.point) - self.slack;
         (other.is_seam || !self.is_seam && ours.normal.dot(theirs.normal) > SAME_PLANE)
             && theirs.depth <= ours.depth + allowance
             && (above <= 0.0
-                || above * above <= Wobble::MOST * Wobble::MOST * ours.point.distance_squared(theirs.point))
+                || above * above <= SlopeError::MOST * SlopeError::MOST * ours.point.distance_squared(theirs.point))
     }
 }
 
 /// The deepest `N` contacts that no other covers.
 pub(crate) struct Planes<T, const N: usize> {
-    kept: ArrayVec<Touch<T>, N>,
+    kept: ArrayVec<SurfaceContact<T>, N>,
     /// While there is no room, the index of the shallowest.
     next_to_go: Option<usize>,
 }
@@ -93,7 +93,7 @@ impl<T, const N: usize> Planes<T, N> {
 
     /// Adds a contact, and says whether it was kept.
     #[inline]
-    pub(crate) fn insert(&mut self, touch: Touch<T>) -> bool {
+    pub(crate) fn insert(&mut self, touch: SurfaceContact<T>) -> bool {
         // Among hundreds of contacts, most are too shallow to be kept or to cover one that is.
         let floor = self.next_to_go.map_or(f64::NEG_INFINITY, |index| self.kept[index].contact.depth);
         if touch.contact.depth + touch.slack < floor || self.kept.iter().any(|kept| kept.covers(&touch)) {
@@ -115,19 +115,19 @@ impl<T, const N: usize> Planes<T, N> {
     }
 
     #[inline]
-    pub(super) fn iter(&self) -> impl Iterator<Item = &Touch<T>> {
+    pub(super) fn iter(&self) -> impl Iterator<Item = &SurfaceContact<T>> {
         self.kept.iter()
     }
 }
 
 thread_local! {
     /// The memory of a list that outgrew the stack, so that the next large overlap on this thread allocates nothing.
-    static SPARE: Cell<Vec<Touch<SubShapeId>>> = const { Cell::new(Vec::new()) };
+    static SPARE: Cell<Vec<SurfaceContact<SubShapeId>>> = const { Cell::new(Vec::new()) };
 }
 
 /// Sifts the contacts of a probe with the triangles of one surface.
 pub(crate) struct SeamFilter {
-    touches: SmallVec<[Touch<SubShapeId>; 32]>,
+    touches: SmallVec<[SurfaceContact<SubShapeId>; 32]>,
 }
 
 impl SeamFilter {
@@ -138,7 +138,7 @@ impl SeamFilter {
 
     /// Takes note of a contact, and says whether it can be reported at once. A seam has to wait for its neighbours.
     #[inline]
-    pub(crate) fn admit(&mut self, touch: &Touch<SubShapeId>) -> bool {
+    pub(crate) fn admit(&mut self, touch: &SurfaceContact<SubShapeId>) -> bool {
         // Neighbours arrive together, so this one test keeps a flat floor of any size to a few entries.
         if !self.touches.last().is_some_and(|last| !last.is_seam && last.covers(touch)) {
             if self.touches.len() == self.touches.inline_size() && !self.touches.spilled() {
@@ -160,7 +160,7 @@ impl SeamFilter {
 
     /// The contacts that waited, and turned out to be ridges: no face covers them, and no deeper ridge.
     #[inline]
-    pub(crate) fn ridges(&mut self) -> &[Touch<SubShapeId>] {
+    pub(crate) fn ridges(&mut self) -> &[SurfaceContact<SubShapeId>] {
         if !self.touches.iter().any(|touch| touch.is_seam) {
             return &[];
         }

@@ -75,8 +75,8 @@ pub(crate) trait Obstacle {
     }
 
     /// How far rounding can have tilted it.
-    fn wobble(&self) -> Wobble {
-        Wobble::NONE
+    fn slope_error(&self) -> SlopeError {
+        SlopeError::NONE
     }
 
     /// Whether a normal points out of its back.
@@ -93,9 +93,9 @@ pub(crate) fn slack(magnitude: DVec3, normal: DVec3) -> f64 {
 
 /// The uncertainty in the slope of a surface: for each corner, the slope that its rounding alone can cause.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Wobble(pub(super) [DVec3; 3]);
+pub(crate) struct SlopeError(pub(super) [DVec3; 3]);
 
-impl Wobble {
+impl SlopeError {
     pub(super) const NONE: Self = Self([DVec3::ZERO; 3]);
     /// The slope that is lost in computing a direction along a surface in `f32`.
     const LEAST: f64 = 2e-6;

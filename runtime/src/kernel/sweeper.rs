@@ -6,24 +6,24 @@
 
 use glam::DVec3;
 
-use super::contacts::{Planes, Touch};
-use super::obstacle::{Contact, Obstacle, Path, Wobble, slack};
+use super::contacts::{Planes, SurfaceContact};
+use super::obstacle::{Contact, Obstacle, Path, SlopeError, slack};
 use super::solid::Solid;
 
 /// Where a sweep stops. The depth of its contact is zero unless the distance is.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Stop<T> {
     pub(crate) distance: f64,
-    pub(crate) touch: Touch<T>,
+    pub(crate) touch: SurfaceContact<T>,
 }
 
 /// The contacts at the start that a probe moves along or away from.
-pub(crate) struct Rests {
-    planes: Planes<Wobble, 8>,
+pub(crate) struct RestingPlanes {
+    planes: Planes<SlopeError, 8>,
     changes: u32,
 }
 
-impl Rests {
+impl RestingPlanes {
     #[inline]
     pub(crate) fn new() -> Self {
         Self { planes: Planes::new(), changes: 0 }
@@ -40,7 +40,7 @@ pub(crate) struct Sweeper<'a, T> {
     probe: &'a Solid<'a>,
     direction: DVec3,
     max: f64,
-    rests: Option<&'a mut Rests>,
+    rests: Option<&'a mut RestingPlanes>,
     /// Whether a rest was found after a stop.
     is_in_doubt: bool,
     stop: Option<Stop<T>>,
@@ -55,7 +55,7 @@ impl<'a, T: Copy + Ord> Sweeper<'a, T> {
         probe: &'a Solid<'a>,
         direction: DVec3,
         max: f64,
-        rests: Option<&'a mut Rests>,
+        rests: Option<&'a mut RestingPlanes>,
         mut offer: impl FnMut(&mut Self),
     ) -> Option<Stop<T>> {
         let mut sweeper = Self { probe, direction, max, rests, is_in_doubt: false, stop: None };
@@ -68,7 +68,7 @@ impl<'a, T: Copy + Ord> Sweeper<'a, T> {
     }
 
     #[inline]
-    fn any_rest(&self, test: impl FnMut(&Touch<Wobble>) -> bool) -> bool {
+    fn any_rest(&self, test: impl FnMut(&SurfaceContact<SlopeError>) -> bool) -> bool {
         self.rests.as_ref().is_some_and(|rests| rests.planes.iter().any(test))
     }
 
@@ -102,7 +102,7 @@ impl<'a, T: Copy + Ord> Sweeper<'a, T> {
     fn meet_at_start(&mut self, obstacle: &impl Obstacle, tag: T, near: f64) -> bool {
         let Some(contact) = obstacle.contact(self.probe, near) else { return false };
         if self.rests.is_some() {
-            let rest = Touch::new(self.probe, obstacle, contact, obstacle.wobble());
+            let rest = SurfaceContact::new(self.probe, obstacle, contact, obstacle.slope_error());
             if -contact.depth <= rest.slack && !self.approaches(contact.normal, &rest.tag) {
                 if let Some(rests) = &mut self.rests
                     && rests.planes.insert(rest)
@@ -120,8 +120,8 @@ impl<'a, T: Copy + Ord> Sweeper<'a, T> {
         touches
     }
 
-    fn approaches(&self, normal: DVec3, wobble: &Wobble) -> bool {
-        -normal.dot(self.direction) > wobble.over(self.direction)
+    fn approaches(&self, normal: DVec3, slope_error: &SlopeError) -> bool {
+        -normal.dot(self.direction) > slope_error.over(self.direction)
     }
 
     fn consider(&mut self, obstacle: &impl Obstacle, distance: f64, mut contact: Contact, tag: T) {
@@ -131,9 +131,10 @@ impl<'a, T: Copy + Ord> Sweeper<'a, T> {
                 return;
             }
             // The foot of a ramp is in the floor, where only a sunk probe can reach it.
-            let is_in_floor = |rest: &Touch<Wobble>| !rest.is_seam && rest.height(contact.point) <= rest.slack;
+            let is_in_floor =
+                |rest: &SurfaceContact<SlopeError>| !rest.is_seam && rest.height(contact.point) <= rest.slack;
             if self.any_rest(is_in_floor) {
-                if !self.approaches(face, &obstacle.wobble()) {
+                if !self.approaches(face, &obstacle.slope_error()) {
                     return;
                 }
                 contact.normal = face;
@@ -145,7 +146,7 @@ impl<'a, T: Copy + Ord> Sweeper<'a, T> {
                 }
             }
         }
-        let touch = Touch::new(self.probe, obstacle, contact, tag);
+        let touch = SurfaceContact::new(self.probe, obstacle, contact, tag);
         let is_first =
             |stop: &Stop<T>| distance < stop.distance || distance == stop.distance && touch.outranks(&stop.touch);
         if self.stop.as_ref().is_none_or(is_first) {
@@ -161,7 +162,7 @@ enum Level {
     Above,
 }
 
-fn level(rest: &Touch<Wobble>, obstacle: &impl Obstacle, magnitude: DVec3) -> Level {
+fn level(rest: &SurfaceContact<SlopeError>, obstacle: &impl Obstacle, magnitude: DVec3) -> Level {
     let Some(top) = obstacle.farthest(rest.contact.normal) else { return Level::Above };
     let tolerance = rest.slack.max(slack(magnitude, rest.contact.normal)) + rest.tag.over(top - rest.contact.point);
     match rest.height(top) {

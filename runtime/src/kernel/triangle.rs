@@ -7,7 +7,7 @@ use super::advance::{Rounded, TOO_CLOSE_TO_AIM, advance};
 use super::box_triangle::BoxAndTriangle;
 use super::capsule_triangle;
 use super::gjk::Gap;
-use super::obstacle::{Contact, Impact, Obstacle, Path, Wobble, slack};
+use super::obstacle::{Contact, Impact, Obstacle, Path, SlopeError, slack};
 use super::solid::{Core, Solid, farthest};
 
 /// The edges of a triangle that has no neighbours.
@@ -95,7 +95,7 @@ impl Triangle {
 
     /// Whether this blocks the way out over a seam of `neighbour`: it rises along that way by more than the two bend.
     fn continues(&self, neighbour: &Self, seam: &Contact, slack: f64) -> bool {
-        let bend = self.normal.cross(neighbour.normal).length() + Wobble::MOST;
+        let bend = self.normal.cross(neighbour.normal).length() + SlopeError::MOST;
         let around = self.moved(-seam.point);
         let rises = |corner: &DVec3| seam.normal.dot(*corner) > bend * corner.length() + slack;
         around.corners.iter().any(rises)
@@ -105,7 +105,7 @@ impl Triangle {
 
     /// Whether this holds a point, and lies in the plane of `other`.
     fn is_flush_at(&self, other: &Self, point: DVec3, slack: f64) -> bool {
-        self.normal.cross(other.normal).length() <= Wobble::MOST
+        self.normal.cross(other.normal).length() <= SlopeError::MOST
             && capsule_triangle::gap(DVec3::ZERO, &self.moved(-point)).distance <= slack + TOO_CLOSE_TO_AIM
     }
 
@@ -260,14 +260,14 @@ impl Obstacle for Triangle {
         (!is_on_real_edge).then(|| self.normal * 1.0_f64.copysign(cosine))
     }
 
-    fn wobble(&self) -> Wobble {
+    fn slope_error(&self) -> SlopeError {
         // Equal coordinates round alike, so a level floor or a square wall is exact.
         if self.normal.cmpeq(DVec3::ZERO).bitmask().count_ones() >= 2 {
-            return Wobble::NONE;
+            return SlopeError::NONE;
         }
         let edges = self.edges().map(|(_, along)| along);
         let scale = slack(self.magnitude(), self.normal) / edges[0].cross(edges[1]).length();
-        Wobble(edges.map(|along| self.normal.cross(along) * scale))
+        SlopeError(edges.map(|along| self.normal.cross(along) * scale))
     }
 
     #[inline]
@@ -308,8 +308,8 @@ impl Obstacle for Facet<'_> {
         self.triangle.face_behind_seam(normal, point)
     }
 
-    fn wobble(&self) -> Wobble {
-        self.triangle.wobble()
+    fn slope_error(&self) -> SlopeError {
+        self.triangle.slope_error()
     }
 
     #[inline]

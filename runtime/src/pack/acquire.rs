@@ -7,8 +7,8 @@ use hullpack_schema::format::FormatError;
 use hullpack_schema::format::manifest::{Manifest, ShapeEntry};
 use hullpack_schema::{Digest, ShapeKind};
 
-use super::artifact::{Artifact, Contents};
 use super::{Pack, PackErrorKind, parallel};
+use crate::artifact::{Artifact, Contents};
 use crate::shape::{Compound, Details, Form, Part, Shape, ShapeError};
 
 impl Pack {
@@ -62,7 +62,7 @@ impl Pack {
                 }
             }
         }
-        parallel::for_each(entries.len(), bytes, |index| _ = self.contents(manifest, &entries[index]));
+        parallel::for_each(self.0.threads, entries.len(), bytes, |index| _ = self.contents(manifest, &entries[index]));
     }
 
     fn contents(&self, manifest: &Manifest<'_>, entry: &ShapeEntry<'_>) -> Result<&Contents, FormatError> {
@@ -76,7 +76,7 @@ impl Pack {
             return Ok(slot.get_or_init(|| Contents::Readable(shared)));
         }
         let check = || Artifact::check(&self.0.storage, range.clone(), expected);
-        let (hash, contents) = parallel::hash_beside(&self.as_bytes()[range.clone()], check);
+        let (hash, contents) = parallel::hash_beside(self.0.threads, &self.as_bytes()[range.clone()], check);
         if hash != expected {
             return Err(FormatError::hash_mismatch(format!("the shape {:?}", entry.name), expected));
         }

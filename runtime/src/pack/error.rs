@@ -7,7 +7,7 @@ use std::{fmt, io};
 use hullpack_schema::format::FormatError;
 use hullpack_schema::{Digest, PublicKey};
 
-use crate::ShapeError;
+use crate::shape::ShapeError;
 
 /// Why a pack, or something in it, cannot be used. It prints the file, the fault and the remedy.
 #[derive(Clone, Debug)]

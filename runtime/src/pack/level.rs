@@ -5,7 +5,7 @@ use hullpack_schema::format::level::{self, PlacementEntry};
 use hullpack_schema::{Layer, Motion, Transform};
 
 use super::{Pack, PackError, PackErrorKind};
-use crate::{Shape, ShapeError};
+use crate::shape::{Shape, ShapeError};
 
 /// One body of a pack's level, as it was authored.
 #[derive(Clone, Copy, Debug)]

@@ -1,33 +1,32 @@
 //! Opening packs, and acquiring the shapes in them.
 
 mod acquire;
-mod artifact;
 mod error;
 mod level;
+mod options;
 mod parallel;
-mod registry;
-mod storage;
 mod trust;
+#[cfg(feature = "watch")]
+mod watch;
 
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use hullpack_schema::format::AlignedBytes;
 use hullpack_schema::format::header::{HEADER_LENGTH, Header};
 use hullpack_schema::format::manifest::Manifest;
 use hullpack_schema::{Digest, Layer, Material, PublicKey};
 
-pub(crate) use artifact::Artifact;
 pub use error::{PackError, PackErrorKind};
 pub use level::Placement;
-pub use registry::Registry;
+pub use options::OpenOptions;
 pub use trust::Trust;
+#[cfg(feature = "watch")]
+pub use watch::PackWatcher;
 
-use crate::Shape;
-use artifact::Contents;
-use storage::Storage;
+use crate::artifact::{Artifact, Contents, Registry, Storage};
+use crate::shape::Shape;
 
 /// A signed collision pack: a cheap handle that any thread may use.
 ///
@@ -46,6 +45,8 @@ struct Inner {
     artifacts: Box<[OnceLock<Contents>]>,
     shapes: Box<[OnceLock<Shape>]>,
     registry: OnceLock<Registry>,
+    /// The most threads that may check it, the caller's included.
+    threads: usize,
 }
 
 /// Embeds a pack in the program, aligned so that [`Pack::from_static`] need not copy it.
@@ -66,25 +67,30 @@ impl Pack {
     /// **not be written to or truncated**: that would change bytes that were already verified, or end the process with
     /// `SIGBUS`. Where others may overwrite the file (`cp`, `scp`, `rsync --inplace`), use [`open_copy`](Self::open_copy).
     pub fn open(path: impl AsRef<Path>, trust: &Trust) -> Result<Self, PackError> {
-        Self::load(Storage::map(path.as_ref()), Some(path.as_ref()), trust)
+        OpenOptions::new().open(path, trust)
     }
 
     /// Reads a pack into private memory, so that nothing that happens to the file afterwards matters.
     pub fn open_copy(path: impl AsRef<Path>, trust: &Trust) -> Result<Self, PackError> {
-        Self::load(Storage::copy(path.as_ref()), Some(path.as_ref()), trust)
+        OpenOptions::new().open_copy(path, trust)
     }
 
     /// Opens a copy of a pack that was downloaded, or cooked in memory.
     pub fn from_bytes(bytes: impl AsRef<[u8]>, trust: &Trust) -> Result<Self, PackError> {
-        Self::load(Ok(Storage::Owned(AlignedBytes::copy_of(bytes.as_ref()))), None, trust)
+        OpenOptions::new().open_bytes(bytes, trust)
     }
 
     /// Opens a pack that is embedded in the program: in place if it comes from [`include_pack!`], else as a copy.
     pub fn from_static(bytes: &'static [u8], trust: &Trust) -> Result<Self, PackError> {
-        Self::load(Ok(Storage::borrow_or_copy(bytes)), None, trust)
+        OpenOptions::new().open_static(bytes, trust)
     }
 
-    fn load(storage: std::io::Result<Storage>, path: Option<&Path>, trust: &Trust) -> Result<Self, PackError> {
+    fn load(
+        storage: std::io::Result<Storage>,
+        path: Option<&Path>,
+        trust: &Trust,
+        threads: usize,
+    ) -> Result<Self, PackError> {
         let load = || -> Result<Self, PackErrorKind> {
             let storage = storage?;
             let bytes = storage.bytes();
@@ -103,6 +109,7 @@ impl Pack {
                 artifacts: (0..manifest.blob_count()).map(|_| OnceLock::new()).collect(),
                 shapes: (0..manifest.shape_count()).map(|_| OnceLock::new()).collect(),
                 registry: OnceLock::new(),
+                threads,
                 storage: Arc::new(storage),
             })))
         };
@@ -198,5 +205,14 @@ impl Pack {
 impl fmt::Debug for Pack {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Pack").field("path", &self.path()).field("id", &self.id()).finish_non_exhaustive()
+    }
+}
+
+impl Registry {
+    /// Lets a pack take from, and add to, this registry from now on. A pack stays with the first registry it is given.
+    ///
+    /// Artifacts that the pack has already checked replace their equals here, so that older packs can be unmapped.
+    pub fn share(&self, pack: &Pack) {
+        pack.join(self).for_each(|artifact| self.insert(artifact));
     }
 }

@@ -12,16 +12,15 @@ const PIECE: usize = 1 << 19;
 /// Blobs from this size on are worth sharing among threads by themselves.
 pub(super) const LARGE: usize = 4 * PIECE;
 
-static MOST_THREADS: LazyLock<usize> =
-    LazyLock::new(|| thread::available_parallelism().map_or(1, |cores| cores.get().min(8)));
+static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
 
-/// Runs `job` for each index below `count`, on as many threads as `bytes` of work deserve.
-pub(super) fn for_each(count: usize, bytes: usize, job: impl Fn(usize) + Sync) {
+/// Runs `job` for each index below `count`, on as many threads as `bytes` of work deserve, up to `most`.
+pub(super) fn for_each(most: usize, count: usize, bytes: usize, job: impl Fn(usize) + Sync) {
     let next = AtomicUsize::new(0);
     let work =
         || std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&index| index < count).for_each(&job);
-    let wanted = count.min(bytes / PIECE);
-    let threads = if wanted > 1 { wanted.min(*MOST_THREADS) } else { return work() };
+    let wanted = most.min(count).min(bytes / PIECE);
+    let threads = if wanted > 1 { wanted.min(*CORES) } else { return work() };
     let leave = leaving_this_core();
     thread::scope(|scope| {
         for _ in 1..threads {
@@ -57,14 +56,14 @@ fn leaving_this_core() -> impl Fn() + Sync {
 }
 
 /// Hashes `bytes` while `check` runs, and returns both results.
-pub(super) fn hash_beside<T: Send + Sync>(bytes: &[u8], check: impl Fn() -> T + Sync) -> (Digest, T) {
+pub(super) fn hash_beside<T: Send + Sync>(threads: usize, bytes: &[u8], check: impl Fn() -> T + Sync) -> (Digest, T) {
     if bytes.len() < LARGE {
         return (Digest::of(bytes), check());
     }
     // BLAKE3 is a tree, so pieces whose size is a power of two can be hashed apart.
     let pieces: Vec<_> = bytes.chunks(PIECE).map(|piece| (piece, OnceLock::new())).collect();
     let checked = OnceLock::new();
-    for_each(pieces.len() + 1, bytes.len(), |job| match job.checked_sub(1) {
+    for_each(threads, pieces.len() + 1, bytes.len(), |job| match job.checked_sub(1) {
         None => _ = checked.set(check()),
         Some(index) => {
             let (piece, hash) = &pieces[index];
@@ -98,7 +97,17 @@ mod tests {
     fn hashing_in_pieces_gives_the_plain_hash() {
         let bytes: Vec<u8> = (0..7 * PIECE as u32 + 64).map(|index| (index % 251) as u8).collect();
         for length in [LARGE - 1, LARGE, LARGE + 1, 6 * PIECE, bytes.len()] {
-            assert_eq!(hash_beside(&bytes[..length], || length), (Digest::of(&bytes[..length]), length));
+            assert_eq!(hash_beside(8, &bytes[..length], || length), (Digest::of(&bytes[..length]), length));
         }
+    }
+
+    #[test]
+    fn a_limit_of_one_keeps_all_work_on_the_calling_thread() {
+        let (caller, done) = (thread::current().id(), AtomicUsize::new(0));
+        for_each(1, 64, usize::MAX, |_| {
+            thread::sleep(std::time::Duration::from_micros(200));
+            done.fetch_add((thread::current().id() == caller).into(), Relaxed);
+        });
+        assert_eq!(done.into_inner(), 64);
     }
 }

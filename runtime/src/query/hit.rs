@@ -3,7 +3,7 @@
 use glam::Vec3;
 use hullpack_schema::SubShapeId;
 
-use crate::kernel::contacts::Touch;
+use crate::kernel::contacts::SurfaceContact;
 
 /// Where a query met a shape.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,7 +37,7 @@ impl Hit {
     }
 
     #[inline]
-    pub(super) fn of(touch: &Touch<SubShapeId>, distance: f64, depth: f64) -> Self {
+    pub(super) fn of(touch: &SurfaceContact<SubShapeId>, distance: f64, depth: f64) -> Self {
         // Adding zero turns -0 into +0, so that equal answers have equal bits.
         Self {
             distance: distance as f32 + 0.0,

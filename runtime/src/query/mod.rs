@@ -12,7 +12,7 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use distance::Measuring;
+pub(crate) use distance::DistanceQuery;
 pub use hit::Hit;
 pub use overlap::Overlap;
 use pieces::Placed;

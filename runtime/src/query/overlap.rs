@@ -6,7 +6,7 @@ use hullpack_schema::SubShapeId;
 use super::convex::{Posed, region_of};
 use super::pieces::{Placed, Visitor};
 use super::{Convex, Hit, Search};
-use crate::kernel::contacts::{SeamFilter, Touch};
+use crate::kernel::contacts::{SeamFilter, SurfaceContact};
 use crate::kernel::obstacle::Obstacle;
 use crate::kernel::solid::Solid;
 use crate::shape::Shape;
@@ -53,18 +53,18 @@ impl<'a> Overlap<'a> {
 
     /// The overlap as searches take it, unless it is one that hits nothing.
     #[inline]
-    pub(crate) fn prepare(&self) -> Option<Overlapping<'a>> {
-        Some(Overlapping { probe: self.posed.solid()?, margin: (self.margin >= 0.0).then_some(self.margin.into())? })
+    pub(crate) fn prepare(&self) -> Option<OverlapQuery<'a>> {
+        Some(OverlapQuery { probe: self.posed.solid()?, margin: (self.margin >= 0.0).then_some(self.margin.into())? })
     }
 }
 
 /// An [`Overlap`] that is ready to run.
-pub(crate) struct Overlapping<'a> {
+pub(crate) struct OverlapQuery<'a> {
     probe: Solid<'a>,
     margin: f64,
 }
 
-impl Search for Overlapping<'_> {
+impl Search for OverlapQuery<'_> {
     #[inline]
     fn region(&self) -> Region {
         region_of(&self.probe, self.margin, DVec3::ONE)
@@ -77,33 +77,33 @@ impl Search for Overlapping<'_> {
 
     fn run(&self, target: Placed<'_>, limit: f32, sink: &mut dyn FnMut(Hit) -> f32) -> f32 {
         let mut seams = SeamFilter::new();
-        let mut sifter = Sifter { overlap: self, seams: &mut seams, sink };
-        let limit = target.search(&self.region(), limit, &mut sifter);
-        sifter
+        let mut collector = OverlapCollector { overlap: self, seams: &mut seams, sink };
+        let limit = target.search(&self.region(), limit, &mut collector);
+        collector
             .seams
             .ridges()
             .iter()
-            .fold(limit, |limit, ridge| if limit < 0.0 { limit } else { (sifter.sink)(hit_of(ridge)) })
+            .fold(limit, |limit, ridge| if limit < 0.0 { limit } else { (collector.sink)(hit_of(ridge)) })
     }
 }
 
-struct Sifter<'a> {
-    overlap: &'a Overlapping<'a>,
+struct OverlapCollector<'a> {
+    overlap: &'a OverlapQuery<'a>,
     seams: &'a mut SeamFilter,
     sink: &'a mut dyn FnMut(Hit) -> f32,
 }
 
-impl Visitor for Sifter<'_> {
+impl Visitor for OverlapCollector<'_> {
     #[inline]
     fn visit(&mut self, piece: &impl Obstacle, id: SubShapeId, limit: f32) -> f32 {
-        match Touch::within(&self.overlap.probe, piece, self.overlap.margin, id) {
+        match SurfaceContact::within(&self.overlap.probe, piece, self.overlap.margin, id) {
             Some(touch) if self.seams.admit(&touch) => (self.sink)(hit_of(&touch)),
             _ => limit,
         }
     }
 }
 
-fn hit_of(touch: &Touch<SubShapeId>) -> Hit {
+fn hit_of(touch: &SurfaceContact<SubShapeId>) -> Hit {
     Hit::of(touch, 0.0, touch.contact.depth)
 }
 

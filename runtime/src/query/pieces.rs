@@ -6,7 +6,8 @@ use hullpack_schema::{Bounds, Primitive, SubShapeId, SubShapePath, Transform};
 use crate::kernel::obstacle::{HalfSpace, Obstacle};
 use crate::kernel::solid::Solid;
 use crate::kernel::triangle::{ALL_REAL, Facet, Surface, Triangle};
-use crate::shape::{Compound, Form, Frame, Shape};
+use crate::math::Frame;
+use crate::shape::{Compound, Form, Shape};
 use crate::tree::{Region, STOP};
 
 /// A query, as a search of a shape sees it.

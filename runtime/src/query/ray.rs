@@ -6,7 +6,8 @@ use hullpack_schema::{Bounds, SubShapeId, SubShapePath};
 use super::{Hit, ray_triangles};
 use crate::kernel::leeway::Precision;
 use crate::kernel::ray::{LocalRay, cast_hull, cast_primitive};
-use crate::shape::{Compound, Form, Frame, Shape};
+use crate::math::Frame;
+use crate::shape::{Compound, Form, Shape};
 use crate::tree::{Moving, Region, STOP};
 
 /// A ray. One whose origin is not finite, whose direction is zero or not finite, or whose range is negative or NaN,

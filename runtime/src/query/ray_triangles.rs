@@ -21,7 +21,7 @@ pub(super) fn cast(
     limit: f32,
     sink: &mut Sink<'_>,
 ) -> f32 {
-    dispatch!(crate::simd::level(), simd => {
+    dispatch!(crate::math::simd::level(), simd => {
         let units = triangles.tree().units();
         let probe = Swept::new(line.moving(), units);
         let shear = Shear::new(line, units.reach);

@@ -10,7 +10,7 @@ use super::pieces::{Placed, Visitor};
 use super::{Convex, Hit, Search};
 use crate::kernel::obstacle::Obstacle;
 use crate::kernel::solid::Solid;
-use crate::kernel::sweeper::{Rests, Sweeper};
+use crate::kernel::sweeper::{RestingPlanes, Sweeper};
 use crate::shape::Shape;
 use crate::tree::Region;
 
@@ -62,33 +62,33 @@ impl<'a> Sweep<'a> {
 
     /// The sweep as searches take it, unless it is one that hits nothing.
     #[inline]
-    pub(crate) fn prepare(&self) -> Option<Sweeping<'a>> {
-        Some(Sweeping {
+    pub(crate) fn prepare(&self) -> Option<SweepQuery<'a>> {
+        Some(SweepQuery {
             probe: self.start.solid()?,
             direction: self.direction.as_dvec3().try_normalize()?,
             limit: (self.max_distance >= 0.0).then(|| self.max_distance.min(f32::MAX))?,
-            rests: self.ignore_separating.then(|| RefCell::new(Rests::new())),
+            rests: self.ignore_separating.then(|| RefCell::new(RestingPlanes::new())),
             changes_at_first_hit: Cell::new(None),
         })
     }
 }
 
 /// A [`Sweep`] under way. It remembers what it rests on from one target to the next.
-pub(crate) struct Sweeping<'a> {
+pub(crate) struct SweepQuery<'a> {
     probe: Solid<'a>,
     direction: DVec3,
     limit: f32,
-    rests: Option<RefCell<Rests>>,
+    rests: Option<RefCell<RestingPlanes>>,
     changes_at_first_hit: Cell<Option<u32>>,
 }
 
-impl Sweeping<'_> {
+impl SweepQuery<'_> {
     fn changes(&self) -> u32 {
         self.rests.as_ref().map_or(0, |rests| rests.borrow().changes())
     }
 }
 
-impl Search for Sweeping<'_> {
+impl Search for SweepQuery<'_> {
     #[inline]
     fn region(&self) -> Region {
         region_of(&self.probe, 0.0, self.direction)

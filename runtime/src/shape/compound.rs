@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::editable::Editable;
 use super::{Part, Totals};
-use crate::pack::Artifact;
+use crate::artifact::Artifact;
 use crate::tree::Region;
 use crate::tree::walk::{walk, with_probe};
 

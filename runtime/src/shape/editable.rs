@@ -6,7 +6,7 @@ use rpds::{HashTrieMapSync, VectorSync};
 
 use super::totals::Tally;
 use super::{Part, Totals};
-use crate::tree::{DynamicTree, Shared};
+use crate::tree::{DynamicBvh, Shared};
 
 /// The index of each part that has a name.
 #[derive(Clone)]
@@ -43,14 +43,14 @@ pub(crate) struct Editable {
     pub(super) parts: VectorSync<Part>,
     pub(super) names: Names,
     /// Keyed by index.
-    pub(super) tree: DynamicTree<Shared>,
+    pub(super) tree: DynamicBvh<Shared>,
     tally: Option<Arc<Tally>>,
 }
 
 impl Editable {
     pub(super) fn new(parts: Vec<Part>, names: Names) -> Self {
         let totals: Vec<_> = parts.iter().map(Part::totals).collect();
-        let mut tree = DynamicTree::default();
+        let mut tree = DynamicBvh::default();
         tree.extend(&(0..).zip(totals.iter().map(|totals| totals.bounds)).collect::<Vec<_>>());
         Self { parts: parts.into_iter().collect(), names, tree, tally: Tally::new(&totals) }
     }

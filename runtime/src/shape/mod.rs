@@ -4,7 +4,6 @@ mod compound;
 mod edit;
 mod editable;
 mod error;
-mod frame;
 mod leaf;
 mod measures;
 mod part;
@@ -23,14 +22,13 @@ use hullpack_schema::{Bounds, Digest, MassProperties, Material, Primitive, Shape
 pub(crate) use compound::Compound;
 use editable::{Editable, Names};
 pub use error::ShapeError;
-pub(crate) use frame::Frame;
 pub use leaf::Leaf;
 pub use part::Part;
 pub(crate) use totals::Totals;
 pub use triangles::Triangle;
 pub(crate) use triangles::Triangles;
 
-use crate::pack::Artifact;
+use crate::artifact::Artifact;
 use crate::tree::Region;
 
 /// Geometry with its materials: a cheap handle to something that never changes.

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use hullpack_schema::limits::MAX_COORDINATE;
 use hullpack_schema::{Bounds, ScaleRule, Transform, unit_rotation};
 
-use super::{Frame, Shape, ShapeError, Totals};
+use super::{Shape, ShapeError, Totals};
+use crate::math::Frame;
 
 /// A child of a compound: a shape, where it stands, and the name by which it is known across edits and recooks.
 #[derive(Clone, Debug)]

@@ -7,7 +7,7 @@ use hullpack_schema::format::payload::height_field::{HeightField, Lattice};
 use hullpack_schema::format::payload::mesh::{LEAF_QUADS, Leaf, Mesh};
 use hullpack_schema::format::payload::tree::{Link, Tree};
 
-use crate::simd::{load_little_endian, prefetch, transpose};
+use crate::math::simd::{load_little_endian, prefetch, transpose};
 use crate::tree::walk::{WideTree, walk, with_probe};
 use crate::tree::{Corners, Lanes, Probe, Region, Units};
 

@@ -3,15 +3,15 @@
 //! Every search has a `limit`: how far along a sweep, or how far from a point, things still matter. Visitors return
 //! the new limit, which prunes the rest of the search, or [`STOP`].
 
+mod cull;
 mod dynamic;
 mod lanes;
 mod mapped;
 mod probe;
 mod region;
-mod sieve;
 pub(crate) mod walk;
 
-pub(crate) use dynamic::{DynamicTree, Shared};
+pub(crate) use dynamic::{DynamicBvh, Shared};
 pub(crate) use lanes::Lanes;
 pub(crate) use probe::{Boxes, Corners, Near, Probe, Swept, Units};
 pub(crate) use region::{FAR, Moving, Region};

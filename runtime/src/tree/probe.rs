@@ -6,7 +6,7 @@
 use fearless_simd::{Simd, f32x4, f32x8, prelude::*};
 use glam::Vec3A;
 
-use super::sieve::Sieve;
+use super::cull::TriangleCull;
 use super::{Lanes, Moving};
 
 /// Boxes are grown by this share of the largest coordinate involved: 16 times the rounding of one operation.
@@ -138,7 +138,7 @@ impl Probe for Swept {
             let (first, second) = ((low - half) * self.inverse[axis], (high + half) * self.inverse[axis]);
             (entry, exit) = (entry.max(first.min(second)), exit.min(first.max(second)));
         }
-        Sieve::new(&self.moving, relative, entry, exit).sift()
+        TriangleCull::new(&self.moving, relative, entry, exit).sift()
     }
 }
 

@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec3A};
 use hullpack_schema::Bounds;
 
-use crate::shape::Frame;
+use crate::math::Frame;
 
 /// Regions are kept within this, so that a caller can ask for everything.
 pub(crate) const FAR: Vec3A = Vec3A::splat(1e15);

@@ -64,13 +64,13 @@ macro_rules! with_probe {
         let units = $crate::tree::walk::WideTree::units($tree);
         match *$region {
             $crate::tree::Region::Swept(moving) => {
-                fearless_simd::dispatch!($crate::simd::level(), $simd => {
+                fearless_simd::dispatch!($crate::math::simd::level(), $simd => {
                     let $probe = &$crate::tree::Swept::new(moving, units);
                     $work
                 })
             }
             $crate::tree::Region::Near { point, stretch } => {
-                fearless_simd::dispatch!($crate::simd::level(), $simd => {
+                fearless_simd::dispatch!($crate::math::simd::level(), $simd => {
                     let $probe = &$crate::tree::Near::new(point, stretch, units);
                     $work
                 })

@@ -1,8 +1,10 @@
 //! Why a world refuses something.
 
-use super::backend::{BackendError, Mismatch};
-use super::{BodyId, LevelId};
-use crate::{CharacterId, PackError, ShapeError};
+use crate::backend::{BackendError, Mismatch};
+use crate::body::{Body, BodyFault, BodyId, LevelId};
+use crate::character::CharacterId;
+use crate::pack::PackError;
+use crate::shape::ShapeError;
 
 /// Why a world refuses something. After any of these but [`Disabled`](Self::Disabled), the world is as it was.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -18,7 +20,7 @@ pub enum WorldError {
     #[error("body {body:?} is at generation {current} and the candidate is from {candidate}; take a new one")]
     #[non_exhaustive]
     StaleCandidate {
-        /// The body.
+        /// The body that the candidate was taken from.
         body: BodyId,
         /// The candidate's generation.
         candidate: u64,
@@ -37,7 +39,9 @@ pub enum WorldError {
     Invalid {
         /// The body's name.
         name: String,
-        /// The rule.
+        /// Which of its values breaks the rule.
+        kind: WorldErrorKind,
+        /// The rule that it breaks.
         error: ShapeError,
     },
     /// The body has no part of this name.
@@ -75,8 +79,96 @@ pub enum WorldError {
     },
 }
 
+/// The kinds of [`WorldError`], for a program to act on or to pass to another language.
+///
+/// A kind keeps its meaning and its number in every release. No kind is 0, which leaves that for success.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[repr(u32)]
+pub enum WorldErrorKind {
+    /// The body was removed.
+    StaleBody = 1,
+    /// The level was removed.
+    StaleLevel = 2,
+    /// The body has had another commit since the candidate was taken.
+    StaleCandidate = 3,
+    /// The sub-shape id is not from the body's present shape.
+    StaleSubShape = 4,
+    /// One batch changes or removes a body twice.
+    RepeatedInBatch = 5,
+    /// A position is not finite or too far out, or a rotation is not a unit quaternion.
+    InvalidPose = 6,
+    /// A velocity is not finite or too high, or is given to a static body.
+    InvalidVelocity = 7,
+    /// An impulse is not finite, or its body is not dynamic.
+    InvalidImpulse = 8,
+    /// The shape cannot take the scale.
+    IllegalScale = 9,
+    /// A mass, a material, a motion type or an edit of parts breaks a rule.
+    InvalidState = 10,
+    /// The layer is from another world, or has been freed.
+    UnknownLayer = 11,
+    /// The body has no part of that name.
+    UnknownPart = 12,
+    /// No character has the id.
+    UnknownCharacter = 13,
+    /// A character already has the id.
+    DuplicateCharacter = 14,
+    /// A character's settings, position or move break a rule.
+    InvalidCharacter = 15,
+    /// There is no room for another layer.
+    TooManyLayers = 16,
+    /// A pack cannot be used. [`PackError::kind`] says why.
+    Pack = 17,
+    /// The backend refused. [`BackendError::kind`] says why.
+    Backend = 18,
+    /// The backend did not hold what it was asked for, and the change was undone.
+    NotObserved = 19,
+    /// A change failed and could not be undone, so bodies lost their collision.
+    Disabled = 20,
+}
+
 impl WorldError {
+    /// What a program should match on, since the message may change.
+    pub fn kind(&self) -> WorldErrorKind {
+        match self {
+            Self::Invalid { kind, .. } => *kind,
+            Self::StaleBody(..) => WorldErrorKind::StaleBody,
+            Self::StaleLevel(..) => WorldErrorKind::StaleLevel,
+            Self::StaleCandidate { .. } => WorldErrorKind::StaleCandidate,
+            Self::StaleSubShape(..) => WorldErrorKind::StaleSubShape,
+            Self::RepeatedInBatch(..) => WorldErrorKind::RepeatedInBatch,
+            Self::UnknownPart(..) => WorldErrorKind::UnknownPart,
+            Self::UnknownCharacter(..) => WorldErrorKind::UnknownCharacter,
+            Self::DuplicateCharacter(..) => WorldErrorKind::DuplicateCharacter,
+            Self::InvalidCharacter(..) => WorldErrorKind::InvalidCharacter,
+            Self::TooManyLayers(..) => WorldErrorKind::TooManyLayers,
+            Self::Pack(..) => WorldErrorKind::Pack,
+            Self::Backend(..) => WorldErrorKind::Backend,
+            Self::NotObserved(..) => WorldErrorKind::NotObserved,
+            Self::Disabled { .. } => WorldErrorKind::Disabled,
+        }
+    }
+
+    /// The error of a body whose state or shape would break a rule.
     pub(super) fn invalid(name: Option<&str>, error: ShapeError) -> Self {
-        Self::Invalid { name: name.unwrap_or_default().to_owned(), error }
+        let is_scale = matches!(error, ShapeError::IllegalScale(_));
+        Self::breaking(name, if is_scale { WorldErrorKind::IllegalScale } else { WorldErrorKind::InvalidState }, error)
+    }
+
+    pub(super) fn of_fault(body: &Body, fault: BodyFault) -> Self {
+        let (kind, rule) = match fault {
+            BodyFault::State(error) => return Self::invalid(body.name.as_deref(), error),
+            BodyFault::Layer => {
+                (WorldErrorKind::UnknownLayer, "the layer is from another world, or a reload has freed it")
+            }
+            BodyFault::Pose(rule) => (WorldErrorKind::InvalidPose, rule),
+            BodyFault::Velocity(rule) => (WorldErrorKind::InvalidVelocity, rule),
+        };
+        Self::breaking(body.name.as_deref(), kind, ShapeError::InvalidValue(rule))
+    }
+
+    pub(super) fn breaking(name: Option<&str>, kind: WorldErrorKind, error: ShapeError) -> Self {
+        Self::Invalid { name: name.unwrap_or_default().to_owned(), kind, error }
     }
 }

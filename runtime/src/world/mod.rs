@@ -1,66 +1,48 @@
-//! Bodies, and the commits that change them.
+//! A world composes the rooms below it: a stage, a backend, characters and levels. It alone changes them, in order.
 
-pub mod backend;
-mod body;
-mod candidate;
-mod catalog;
+mod characters;
 mod commit;
 mod error;
-mod feed;
-mod filter;
-mod join;
-mod layers;
 mod level;
-mod motion;
-mod observation;
 mod query;
-mod queue;
-mod reload;
-mod scene;
-mod slots;
-mod snapshot;
-mod state;
+mod save;
+mod step;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DVec3, Vec3};
 
-use backend::{Backend, QueryOnly};
-pub use body::{Body, BodyId, NewBody};
-pub use candidate::{Batch, Candidate};
-pub use commit::{Applied, BatchReport, Commit, Drift};
-pub use error::WorldError;
-pub use feed::{Change, FeedEntry};
-pub use filter::Filter;
-pub use layers::{LayerId, LayerMask};
-pub use level::LevelId;
-pub use motion::{Pose, Velocity};
-pub use query::BodyHit;
-pub use queue::CommitQueue;
-pub use reload::ReloadReport;
-pub use snapshot::SnapshotError;
-pub use state::BodyState;
+pub use commit::{Applied, Batch, BatchReport, Candidate, Change, Commit, CommitQueue, Drift, FeedEntry};
+pub use error::{WorldError, WorldErrorKind};
+pub use level::ReloadReport;
+pub use save::SnapshotError;
+pub use step::StepReport;
 
-use crate::Registry;
-use crate::character::Roster;
+use crate::artifact::Registry;
+use crate::backend::{Backend, QueryOnly};
+use crate::body::{Body, BodyId, LevelId};
+use crate::character::{CharacterId, CharacterSet};
+use crate::math::Pose;
+use crate::stage::Stage;
 
 /// Bodies that share shapes, and a backend that may simulate them.
 ///
 /// Queries take `&self` and changes take `&mut self`; there are no locks inside. Queries are always answered by the
-/// world's own scene, so they give the same bits whatever the backend. Positions are `f32`, relative to an `f64` origin.
+/// world's own broad phase, so they give the same bits whatever the backend. Positions are `f32`, relative to an `f64` origin.
 pub struct World<B: Backend = QueryOnly> {
     origin: DVec3,
-    bodies: slots::Slots,
-    scene: scene::Scene,
+    stage: Stage,
     backend: B,
-    layers: layers::Layers,
     levels: BTreeMap<LevelId, level::Level>,
     next_level: u64,
     /// The bodies that [`step`](Self::step) must move itself, because the backend does not simulate.
     coasting: BTreeSet<BodyId>,
-    feed: feed::Feed,
+    feed: commit::Feed,
+    step_report: StepReport,
     registry: Registry,
-    pub(crate) characters: Roster,
+    characters: CharacterSet,
+    /// During a step, the characters that stand on something that can move, and its pose before the step.
+    riders: Vec<(CharacterId, BodyId, Pose)>,
 }
 
 impl World {
@@ -86,16 +68,16 @@ impl<B: Backend> World<B> {
     pub fn with_backend(backend: B, origin: impl Into<DVec3>) -> Self {
         Self {
             origin: origin.into(),
-            bodies: Default::default(),
-            scene: Default::default(),
+            stage: Stage::default(),
             backend,
-            layers: Default::default(),
+            step_report: StepReport::default(),
             levels: BTreeMap::new(),
             next_level: 0,
             coasting: BTreeSet::new(),
             feed: Default::default(),
             registry: Registry::new(),
-            characters: Roster::default(),
+            characters: CharacterSet::default(),
+            riders: Vec::new(),
         }
     }
 
@@ -109,7 +91,7 @@ impl<B: Backend> World<B> {
         (point.into() - self.origin).as_vec3()
     }
 
-    /// The backend.
+    /// The backend, to read its events or its engine's own state.
     pub fn backend(&self) -> &B {
         &self.backend
     }
@@ -119,10 +101,10 @@ impl<B: Backend> World<B> {
         &mut self.backend
     }
 
-    /// The scene that answers queries, so that tests can make it drift as they would a backend.
+    /// The broad phase that answers queries, so that tests can make it drift as they would a backend.
     #[doc(hidden)]
     pub fn scene_mut(&mut self) -> &mut dyn Backend {
-        &mut self.scene
+        &mut self.stage.broad_phase
     }
 
     /// The registry through which the packs in this world share equal geometry.
@@ -132,22 +114,22 @@ impl<B: Backend> World<B> {
 
     /// How many bodies there are.
     pub fn body_count(&self) -> usize {
-        self.bodies.len()
+        self.stage.bodies.len()
     }
 
     /// The body with an id. An id whose body was removed is an error, and never another body.
     pub fn body(&self, id: BodyId) -> Result<&Body, WorldError> {
-        self.bodies.get(id)
+        self.stage.bodies.get(id).ok_or(WorldError::StaleBody(id))
     }
 
     /// All bodies, in the order of their ids.
     pub fn bodies(&self) -> impl Iterator<Item = &Body> {
-        self.bodies.iter()
+        self.stage.bodies.iter()
     }
 
     /// The bodies with a name, in the order of their ids. There is one for each time that its pack was instantiated.
     pub fn bodies_named(&self, name: &str) -> impl Iterator<Item = &Body> {
-        self.bodies.named(name)
+        self.stage.bodies.named(name)
     }
 
     /// The first body with a name.

@@ -10,14 +10,14 @@ use hullpack_schema::{Primitive, Transform};
 
 use super::obstacle::Obstacle;
 use super::solid::Solid;
-use super::sweeper::{Rests, Stop, Sweeper};
+use super::sweeper::{RestingPlanes, Stop, Sweeper};
 
 fn placed(primitive: &Primitive, at: DVec3, rotation: DQuat) -> Solid<'static> {
     Solid::primitive(primitive, &Transform::from_translation(at).with_rotation(rotation)).unwrap()
 }
 
 fn sweep(probe: &Solid<'_>, motion: DVec3, slides: bool, obstacles: &[impl Obstacle]) -> Option<Stop<usize>> {
-    let mut rests = slides.then(Rests::new);
+    let mut rests = slides.then(RestingPlanes::new);
     Sweeper::run(probe, motion.normalize(), motion.length(), rests.as_mut(), |sweeper| {
         obstacles.iter().enumerate().for_each(|(index, obstacle)| sweeper.meet(obstacle, index));
     })

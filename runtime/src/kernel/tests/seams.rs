@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3, dvec3};
 use hullpack_schema::{Primitive, SubShapeId};
 
 use super::{placed, sweep};
-use crate::kernel::contacts::{SeamFilter, Touch};
+use crate::kernel::contacts::{SeamFilter, SurfaceContact};
 use crate::kernel::obstacle::{Contact, Obstacle};
 use crate::kernel::solid::Solid;
 use crate::kernel::testing::{Random, SOLIDS};
@@ -27,8 +27,10 @@ fn ridge(slope: f64, faces_down: bool) -> [Triangle; 2] {
 
 fn contacts(probe: &Solid<'_>, surface: &[Triangle], margin: f64) -> Vec<Contact> {
     let mut filter = SeamFilter::new();
-    let touches =
-        surface.iter().zip(0..).filter_map(|(it, id)| Touch::within(probe, it, margin, SubShapeId::from_bits(id)));
+    let touches = surface
+        .iter()
+        .zip(0..)
+        .filter_map(|(it, id)| SurfaceContact::within(probe, it, margin, SubShapeId::from_bits(id)));
     let mut found: Vec<_> = touches.filter(|touch| filter.admit(touch)).collect();
     found.extend(filter.ridges());
     found.iter().map(|touch| touch.contact).collect()

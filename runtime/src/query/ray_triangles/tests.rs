@@ -3,7 +3,7 @@ use hullpack_cooker::{BodyDescription, Cooker, Description, ShapeDescription, Si
 use hullpack_schema::{Bounds, Primitive, Transform, tessellate};
 
 use crate::kernel::testing::Random;
-use crate::simd::on_every_level;
+use crate::math::simd::on_every_level;
 use crate::{Filter, Pack, Ray, Shape, Trust, World};
 
 fn cooked(mesh: &TriangleMesh, transform: Transform) -> (Shape, World) {

@@ -3,10 +3,11 @@
 use hullpack_schema::Bounds;
 use hullpack_schema::format::payload::tree::{MAX_DEPTH, WIDTH};
 
+use super::Seat;
 use super::node::{Aabb, Entry, Node};
 use super::partition::{Run, split_overfull};
 use super::storage::{List, Storage};
-use super::{DynamicTree, Seat};
+use crate::tree::DynamicBvh;
 
 /// How far a key may stray from its node's box, as a share of that box's longest side.
 const LEEWAY: f32 = 1.0 / 8.0;
@@ -15,7 +16,7 @@ const TOLERATED: u32 = 16;
 /// From this depth on a build divides by count, so that it ends well before [`MAX_DEPTH`].
 const EVEN_FROM: usize = 20;
 
-impl<S: Storage> DynamicTree<S> {
+impl<S: Storage> DynamicBvh<S> {
     pub(super) fn insert(&mut self, entry: Entry) {
         let Some(mut at) = self.root else { return self.rebuild_all(vec![entry]) };
         for depth in 1.. {

@@ -25,7 +25,7 @@ use super::{Lanes, Probe, Region, Units};
 
 /// Boxes by key. Keys should be small and dense, since they index a list.
 #[derive(Clone)]
-pub(crate) struct DynamicTree<S: Storage = Owned> {
+pub(crate) struct DynamicBvh<S: Storage = Owned> {
     nodes: S::List<Node>,
     spare_nodes: S::List<u32>,
     root: Option<u32>,
@@ -63,14 +63,14 @@ impl Record {
     const UNKNOWN: Self = Self { bounds: Bounds::EMPTY, seat: Seat::Unknown, leeway: Bounds::EMPTY, arrived: 0 };
 }
 
-impl<S: Storage> Default for DynamicTree<S> {
+impl<S: Storage> Default for DynamicBvh<S> {
     fn default() -> Self {
         let (nodes, spare_nodes, records, endless) = Default::default();
         Self { nodes, spare_nodes, root: None, records, endless, height: 0, clock: 0 }
     }
 }
 
-impl<S: Storage> DynamicTree<S> {
+impl<S: Storage> DynamicBvh<S> {
     /// Inserts a key, or moves it. Empty bounds are never visited, and endless ones always.
     pub(crate) fn set(&mut self, key: u32, bounds: Bounds) {
         if let Some(&Record { seat: Seat::Node(node), leeway, .. }) = self.record(key)
@@ -172,7 +172,7 @@ impl<S: Storage> DynamicTree<S> {
     }
 }
 
-impl<'a, Store: Storage> WideTree for &'a DynamicTree<Store> {
+impl<'a, Store: Storage> WideTree for &'a DynamicBvh<Store> {
     type Children = &'a Node;
 
     #[inline(always)]

@@ -7,7 +7,7 @@ use super::*;
 use crate::kernel::testing::Random;
 use crate::tree::{Boxes, Corners, Moving, STOP};
 
-impl<S: Storage> DynamicTree<S> {
+impl<S: Storage> DynamicBvh<S> {
     /// Panics unless all links, counts and boxes agree, and no node is lost.
     pub(crate) fn check(&self) {
         let reached = self.root.map_or(0, |root| self.check_below(root, None, 1));
@@ -75,7 +75,7 @@ fn on_grid(random: &mut Random) -> Bounds {
     Bounds::new(corner, corner + (random.point(reach).abs().round() / 4.0).as_vec3())
 }
 
-fn assert_agrees<S: Storage>(tree: &DynamicTree<S>, list: &[Option<Bounds>], random: &mut Random) {
+fn assert_agrees<S: Storage>(tree: &DynamicBvh<S>, list: &[Option<Bounds>], random: &mut Random) {
     tree.check();
     let keys_where = |holds: &dyn Fn(&Bounds) -> bool| -> Vec<u32> {
         let solid = (0..).zip(list).filter_map(|(key, bounds)| Some((key, (*bounds)?)));
@@ -97,7 +97,7 @@ fn assert_agrees<S: Storage>(tree: &DynamicTree<S>, list: &[Option<Bounds>], ran
 
 fn follows_a_list<S: Storage + Clone>(seed: u64, keys: usize) {
     let mut random = Random(seed);
-    let (mut tree, mut list) = (DynamicTree::<S>::default(), vec![None; keys]);
+    let (mut tree, mut list) = (DynamicBvh::<S>::default(), vec![None; keys]);
     let mut earlier = Vec::new();
     for round in 0..60 {
         // Phases of growth and of decay, down to nothing.
@@ -149,7 +149,7 @@ fn awkward_orders_leave_the_tree_shallow_and_complete() {
     ];
     for (count, place) in orders {
         let items: Vec<_> = (0..count).map(|key| (key, place(key))).collect();
-        let [mut one_by_one, mut at_once] = [(); 2].map(|()| <DynamicTree>::default());
+        let [mut one_by_one, mut at_once] = [(); 2].map(|()| <DynamicBvh>::default());
         items.iter().for_each(|&(key, bounds)| one_by_one.set(key, bounds));
         at_once.extend(&items);
         for tree in [one_by_one, at_once] {
@@ -162,7 +162,7 @@ fn awkward_orders_leave_the_tree_shallow_and_complete() {
 
 #[test]
 fn a_shared_tree_stays_shallow_without_rebuilding() {
-    let mut tree = DynamicTree::<Shared>::default();
+    let mut tree = DynamicBvh::<Shared>::default();
     (0..10_000).for_each(|key| tree.set(key, cube(Vec3::X * key as f32, 0.4)));
     tree.check();
     assert!(tree.height <= 10 && tree.root.is_some_and(|root| tree.node(root).built == 1));
@@ -171,7 +171,7 @@ fn a_shared_tree_stays_shallow_without_rebuilding() {
 #[test]
 fn a_visitor_can_stop_the_search() {
     for bounds in [Bounds::EVERYTHING, cube(Vec3::ZERO, 1.0)] {
-        let (mut tree, mut visits) = (<DynamicTree>::default(), 0);
+        let (mut tree, mut visits) = (<DynamicBvh>::default(), 0);
         (0..100).for_each(|key| tree.set(key, bounds));
         let limit = tree.search(&Region::near(Vec3::ZERO), 5.0, &mut |_, _| {
             visits += 1;
@@ -183,7 +183,7 @@ fn a_visitor_can_stop_the_search() {
 
 #[test]
 fn a_body_far_away_does_not_fatten_the_others() {
-    let mut tree = <DynamicTree>::default();
+    let mut tree = <DynamicBvh>::default();
     tree.extend(&[(0, cube(Vec3::ZERO, 1.0)), (1, cube(Vec3::Y * -1e9, 1.0))]);
     assert!(tree.found(&Region::resting(cube(Vec3::X * 1.001, 0.0)), 0.0).is_empty());
 }
@@ -213,7 +213,7 @@ impl<P: Probe> Probe for Counting<'_, P> {
 }
 
 /// The mean number of nodes that a level ray of 100 m opens.
-fn nodes_per_ray<S: Storage>(tree: &DynamicTree<S>) -> f64 {
+fn nodes_per_ray<S: Storage>(tree: &DynamicBvh<S>) -> f64 {
     let (mut random, opened) = (Random(9), Cell::new(0));
     for _ in 0..1000 {
         let center = random.point(1.0).as_vec3a() * Vec3A::new(500.0, 8.0, 500.0);
@@ -232,8 +232,8 @@ fn nodes_per_ray<S: Storage>(tree: &DynamicTree<S>) -> f64 {
 
 #[test]
 fn a_tree_that_grew_or_churned_is_nearly_as_good_as_one_built_at_once() {
-    let compare = |history: &str, tree: &DynamicTree| {
-        let mut fresh = <DynamicTree>::default();
+    let compare = |history: &str, tree: &DynamicBvh| {
+        let mut fresh = <DynamicBvh>::default();
         fresh.extend(&(0..).map_while(|key| Some((key, tree.bounds_of(key)?))).collect::<Vec<_>>());
         let (opened, least) = (nodes_per_ray(tree), nodes_per_ray(&fresh));
         println!("{history}: {opened} nodes a ray, against {least}");
@@ -241,15 +241,15 @@ fn a_tree_that_grew_or_churned_is_nearly_as_good_as_one_built_at_once() {
     };
     let mut random = Random(1);
     let mut items = level(20_000, &mut random);
-    let mut tree = <DynamicTree>::default();
+    let mut tree = <DynamicBvh>::default();
     for history in ["shuffled", "sorted"] {
-        tree = DynamicTree::default();
+        tree = DynamicBvh::default();
         items.iter().for_each(|&(key, bounds)| tree.set(key, bounds));
         compare(history, &tree);
         items.sort_by(|a, b| a.1.min.x.total_cmp(&b.1.min.x));
     }
 
-    let mut unrebuilt = DynamicTree::<Shared>::default();
+    let mut unrebuilt = DynamicBvh::<Shared>::default();
     (0..20_000).for_each(|key| unrebuilt.set(key, tree.bounds_of(key).unwrap()));
     println!("never rebuilt: {} nodes a ray", nodes_per_ray(&unrebuilt));
 

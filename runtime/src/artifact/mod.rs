@@ -1,0 +1,90 @@
+//! Cooked geometry that has passed its checks, the bytes that it lives in, and sharing it across packs.
+
+mod registry;
+mod storage;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use hullpack_schema::format::FormatError;
+use hullpack_schema::format::artifact::{self, PayloadTag, Summary};
+use hullpack_schema::format::payload::{
+    compound::Compound, height_field::HeightField, hull::Hull, mesh::Mesh, primitive,
+};
+use hullpack_schema::{Digest, Primitive, ShapeKind};
+
+pub use registry::Registry;
+pub(crate) use storage::Storage;
+
+const CHECKED: &str = "the payload was checked when it was acquired";
+
+/// A payload whose hash and structure were checked, so that no view of it can fail.
+pub(crate) struct Artifact {
+    storage: Arc<Storage>,
+    payload: Range<usize>,
+    pub(crate) hash: Digest,
+    pub(crate) summary: Summary,
+}
+
+/// What was found in an intact blob.
+#[derive(Clone)]
+pub(crate) enum Contents {
+    Readable(Arc<Artifact>),
+    /// The tags of its payloads, none of which this runtime reads.
+    Foreign(Vec<String>),
+}
+
+impl Artifact {
+    /// Checks the structure of a blob. The caller checks its hash.
+    pub(crate) fn check(storage: &Arc<Storage>, blob: Range<usize>, hash: Digest) -> Result<Contents, FormatError> {
+        let view = artifact::Artifact::read(&storage.bytes()[blob])?;
+        let (Some(summary), Some(payload)) = (view.summary()?, view.payload(PayloadTag::portable())?) else {
+            return Ok(Contents::Foreign(view.tags().map(|tag| tag.to_string()).collect()));
+        };
+        match summary.kind {
+            ShapeKind::Mesh => Mesh::read(payload)?.check()?,
+            ShapeKind::HeightField => HeightField::read(payload)?.check()?,
+            ShapeKind::Hull => {
+                [false, true].into_iter().try_for_each(|mirrored| Hull::read(payload, mirrored)?.check())?
+            }
+            ShapeKind::Compound => Compound::read(payload)?.check()?,
+            kind => _ = primitive::read(kind, payload)?,
+        }
+        let start = payload.as_ptr().addr() - storage.bytes().as_ptr().addr();
+        let payload = start..start + payload.len();
+        Ok(Contents::Readable(Arc::new(Self { storage: Arc::clone(storage), payload, hash, summary })))
+    }
+
+    pub(crate) fn lives_in(&self, storage: &Arc<Storage>) -> bool {
+        Arc::ptr_eq(&self.storage, storage)
+    }
+
+    #[inline]
+    fn payload(&self) -> &[u8] {
+        &self.storage.bytes()[self.payload.clone()]
+    }
+
+    pub(crate) fn primitive(&self) -> Primitive {
+        primitive::read(self.summary.kind, self.payload()).expect(CHECKED)
+    }
+
+    #[inline]
+    pub(crate) fn hull(&self, mirrored: bool) -> Hull<'_> {
+        Hull::read(self.payload(), mirrored).expect(CHECKED)
+    }
+
+    #[inline]
+    pub(crate) fn mesh(&self) -> Mesh<'_> {
+        Mesh::read(self.payload()).expect(CHECKED)
+    }
+
+    #[inline]
+    pub(crate) fn height_field(&self) -> HeightField<'_> {
+        HeightField::read(self.payload()).expect(CHECKED)
+    }
+
+    #[inline]
+    pub(crate) fn compound(&self) -> Compound<'_> {
+        Compound::read(self.payload()).expect(CHECKED)
+    }
+}

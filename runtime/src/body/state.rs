@@ -1,0 +1,78 @@
+//! The part of a body that only a commit can change.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use hullpack_schema::{MassProperties, Material, Motion, Primitive, Transform};
+
+use super::LayerId;
+use crate::shape::{Shape, ShapeError};
+
+/// All about a body that only a commit can change.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct BodyState {
+    /// Its geometry and materials, which any number of bodies may share.
+    pub shape: Shape,
+    /// Along its own axes. Negative components mirror it, which selects stored data and cooks nothing.
+    pub scale: Vec3,
+    /// Replaces all the shape's materials.
+    pub material: Option<Arc<Material>>,
+    /// Decides what it collides with, and which filters see it.
+    pub layer: LayerId,
+    /// Whether it is static, moved by the game, or moved by the backend.
+    pub motion: Motion,
+    /// Whether it reports overlaps and blocks nothing.
+    pub trigger: bool,
+    /// Whether characters may stand on it.
+    pub walkable: bool,
+    /// In kg, if it is not to follow from the shape's volume and density.
+    pub mass: Option<f32>,
+}
+
+impl BodyState {
+    /// Solid, static, unscaled and on the default layer.
+    pub fn new(shape: Shape) -> Self {
+        Self {
+            shape,
+            scale: Vec3::ONE,
+            material: None,
+            layer: LayerId::DEFAULT,
+            motion: Motion::Static,
+            trigger: false,
+            walkable: true,
+            mass: None,
+        }
+    }
+
+    /// In kg. A dynamic body without volume weighs 1 kg unless it is given a mass.
+    pub fn total_mass(&self) -> f32 {
+        let own = self.shape.mass_properties().mass() * self.scale.as_dvec3().element_product().abs();
+        self.mass.unwrap_or(if own == 0.0 && self.motion == Motion::Dynamic { 1.0 } else { own as f32 })
+    }
+
+    /// Its mass properties in its own frame, scale included. Mass without volume is spread over the shape's bounds.
+    pub fn mass_properties(&self) -> MassProperties {
+        let scaling = Transform::IDENTITY.with_scale(self.scale);
+        let mut properties = self.shape.mass_properties().transformed(&scaling);
+        if properties.mass() == 0.0 && self.motion == Motion::Dynamic {
+            let bounds = Some(self.shape.bounds().transformed(&scaling)).filter(|bounds| bounds.is_finite());
+            let (center, size) = bounds.map_or((Vec3::ZERO, Vec3::ONE), |bounds| (bounds.center(), bounds.size()));
+            let slab = Primitive::Box { half_extents: (size / 2.0).max(Vec3::splat(0.005)) };
+            properties = slab.mass_properties().with_center_offset(center.into());
+        } else if self.mass.is_none() || properties.mass() == 0.0 {
+            return properties;
+        }
+        properties.weighted(f64::from(self.total_mass()) / properties.mass())
+    }
+
+    /// Checks it by the rules that the cooker applies, and removes the noise from its scale.
+    pub(crate) fn validate(&mut self) -> Result<(), ShapeError> {
+        self.scale = self.shape.check_scale(self.scale)?;
+        self.shape.check_motion(self.motion)?;
+        if self.mass.is_some_and(|mass| !(mass > 0.0 && mass.is_finite())) {
+            return Err(ShapeError::InvalidValue("a mass must be positive and finite"));
+        }
+        self.material.as_deref().map_or(Ok(()), ShapeError::check_material)
+    }
+}

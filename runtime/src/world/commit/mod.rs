@@ -1,0 +1,322 @@
+//! The commit protocol: validate, apply, read back, and only then publish. `docs/architecture.md` has a diagram.
+
+mod audit;
+mod candidate;
+mod feed;
+mod join;
+mod queue;
+
+use glam::Vec3;
+use hullpack_schema::Motion;
+
+pub use audit::Drift;
+pub use candidate::{Batch, Candidate};
+pub(super) use feed::Feed;
+pub use feed::{Change, FeedEntry};
+pub use queue::CommitQueue;
+
+use crate::backend::{Backend, BodySpec, Mismatch, Scope};
+use crate::body::{Body, BodyId, LayerMask, Layers, NewBody};
+use crate::math::Velocity;
+use crate::shape::Shape;
+use crate::stage::Proxy;
+use crate::world::{World, WorldError};
+
+/// How a commit reached the backend.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Applied {
+    /// Its live shapes were as last committed, and were changed in place.
+    Patched,
+    /// The body was made anew, because the change needed that or because its shapes had drifted.
+    Rebuilt,
+}
+
+/// A published change to one body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Commit {
+    /// The body that was changed.
+    pub body: BodyId,
+    /// Its new generation.
+    pub generation: u64,
+    /// Its geometry generation, which has advanced if its shape changed.
+    pub geometry_generation: u64,
+    /// Whether it was patched or rebuilt.
+    pub applied: Applied,
+    /// How its live shapes had drifted from the previous commit, if they had. They no longer do.
+    pub repaired: Option<Mismatch>,
+}
+
+/// What a committed [`Batch`] did.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BatchReport {
+    /// For each change, in order.
+    pub commits: Vec<Commit>,
+    /// For each new body, in order.
+    pub spawned: Vec<BodyId>,
+}
+
+/// Reads a body back from a backend, and compares it with what it should be.
+fn confirm(backend: &dyn Backend, spec: &BodySpec<'_>, scope: Scope<'_>) -> Result<(), Mismatch> {
+    if backend.simulates() { backend.observe(spec.id, scope)?.compare(spec, scope) } else { Ok(()) }
+}
+
+fn rebuild(backend: &mut dyn Backend, spec: &BodySpec<'_>) -> Result<(), WorldError> {
+    backend.rebuild(spec)?;
+    confirm(backend, spec, Scope::Everything).map_err(|mismatch| WorldError::NotObserved(spec.id, mismatch))
+}
+
+/// Takes a backend from `old` to `new`, and notes in `commit` how.
+fn apply(
+    backend: &mut dyn Backend,
+    [old, new]: [&BodySpec<'_>; 2],
+    scope: Scope<'_>,
+    commit: &mut Commit,
+) -> Result<(), WorldError> {
+    let drift = confirm(backend, old, scope).err();
+    commit.repaired = commit.repaired.or(drift);
+    if drift.is_some() || !backend.patch(old, new, scope)? {
+        commit.applied = Applied::Rebuilt;
+        return rebuild(backend, new);
+    }
+    confirm(backend, new, scope).map_err(|mismatch| WorldError::NotObserved(new.id, mismatch))
+}
+
+fn insert(backend: &mut dyn Backend, bodies: &[Body], layers: &Layers) -> Result<(), WorldError> {
+    if bodies.is_empty() {
+        return Ok(());
+    }
+    let specs: Vec<_> = bodies.iter().map(|body| BodySpec::of(body, layers)).collect();
+    backend.insert(&specs)?;
+    specs.iter().try_for_each(|spec| {
+        confirm(backend, spec, Scope::Everything).map_err(|found| WorldError::NotObserved(spec.id, found))
+    })
+}
+
+impl<B: Backend> World<B> {
+    /// Applies a candidate, reads the backend's shapes back, and publishes the new generation if they agree with it.
+    ///
+    /// It is refused if the body has had another commit since the candidate was taken, or if it is invalid. If the
+    /// backend fails or ends up with other shapes, the old state is restored.
+    ///
+    /// ```
+    /// use hullpack::{NewBody, Primitive, Shape, World};
+    ///
+    /// let mut world = World::new();
+    /// let ball = world.spawn(NewBody::new(Shape::primitive(Primitive::Sphere { radius: 1.0 })?))?;
+    /// let mut candidate = world.candidate(ball)?;
+    /// candidate.set_scale([-2.0, 2.0, 2.0]).set_trigger(true);
+    /// assert_eq!(world.commit(candidate)?.generation, 1);
+    /// assert!(world.set_scale(ball, [1.0, 2.0, 1.0]).is_err(), "a sphere cannot be stretched");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn commit(&mut self, candidate: Candidate) -> Result<Commit, WorldError> {
+        self.commit_batch(candidate.into()).map(|report| report.commits[0])
+    }
+
+    /// Commits a batch, entirely or not at all.
+    pub fn commit_batch(&mut self, batch: Batch) -> Result<BatchReport, WorldError> {
+        self.commit_with_layers(batch, None)
+    }
+
+    /// Commits a new scale. Even the scale that the body already claims is observed, and repaired if it has drifted.
+    pub fn set_scale(&mut self, body: BodyId, scale: impl Into<Vec3>) -> Result<Commit, WorldError> {
+        let mut candidate = self.candidate(body)?;
+        candidate.set_scale(scale);
+        self.commit(candidate)
+    }
+
+    /// Adds a body.
+    pub fn spawn(&mut self, body: NewBody) -> Result<BodyId, WorldError> {
+        self.commit_batch(Batch { spawns: vec![body], ..Batch::new() }).map(|report| report.spawned[0])
+    }
+
+    /// Removes a body.
+    pub fn remove(&mut self, body: BodyId) -> Result<(), WorldError> {
+        self.commit_batch(Batch { removals: vec![body], ..Batch::new() }).map(drop)
+    }
+
+    /// Commits a batch together with new definitions of the layers.
+    pub(super) fn commit_with_layers(
+        &mut self,
+        mut batch: Batch,
+        layers: Option<Layers>,
+    ) -> Result<BatchReport, WorldError> {
+        if let Some(layers) = &layers {
+            self.add_refiltered(&mut batch, layers);
+        }
+        let Batch { changes, spawns, removals } = batch;
+        self.check_ids(&changes, &removals)?;
+        let new_layers = layers.as_ref().unwrap_or(&self.stage.layers);
+        let changed = changes.iter().map(|candidate| self.successor(candidate, new_layers));
+        let changed: Vec<Body> = changed.collect::<Result<_, _>>()?;
+        let spawned = self.validated(spawns, new_layers)?;
+
+        let mut report =
+            BatchReport { commits: Vec::with_capacity(changes.len()), spawned: spawned.iter().map(Body::id).collect() };
+        let change = |backend: &mut B, (candidate, new): (&Candidate, &Body), commits: &mut Vec<Commit>| {
+            let old = self.stage.bodies.get(new.id).ok_or(WorldError::StaleBody(new.id))?;
+            let specs = [&BodySpec::of(old, &self.stage.layers), &BodySpec::of(new, new_layers)];
+            let scope = if specs[0].accepts == specs[1].accepts { candidate.scope() } else { Scope::Everything };
+            let repaired = audit::compare_proxy(&self.stage.broad_phase, specs[0]).err();
+            let applied = if repaired.is_some() { Applied::Rebuilt } else { Applied::Patched };
+            let Body { id: body, generation, geometry_generation, .. } = *new;
+            apply(
+                backend,
+                specs,
+                scope,
+                commits.push_mut(Commit { body, generation, geometry_generation, applied, repaired }),
+            )
+        };
+        let outcome = insert(&mut self.backend, &spawned, new_layers).and_then(|()| {
+            changes.iter().zip(&changed).try_for_each(|pair| change(&mut self.backend, pair, &mut report.commits))
+        });
+        if let Err(cause) = outcome {
+            return Err(self.roll_back(&report, cause));
+        }
+
+        if let Some(layers) = layers {
+            self.stage.layers = layers;
+        }
+        self.publish(spawned, changed.into_iter().zip(changes), &removals);
+        Ok(report)
+    }
+
+    /// Adds an unchanged candidate for each body whose filter the new layers change.
+    fn add_refiltered(&self, batch: &mut Batch, layers: &Layers) {
+        let refiltered =
+            self.stage.layers.all().map(|(id, _)| id).filter(|&id| layers.accepts(id) != self.stage.layers.accepts(id));
+        let refiltered: LayerMask = refiltered.collect();
+        if refiltered != LayerMask::NONE {
+            let listed = sorted_ids(&batch.changes, &batch.removals);
+            let affected =
+                |body: &&Body| refiltered.contains(body.state.layer) && listed.binary_search(&body.id).is_err();
+            batch.changes.extend(self.bodies().filter(affected).map(Candidate::of));
+        }
+    }
+
+    fn check_ids(&self, changes: &[Candidate], removals: &[BodyId]) -> Result<(), WorldError> {
+        removals.iter().try_for_each(|&id| self.body(id).map(drop))?;
+        let ids = sorted_ids(changes, removals);
+        ids.windows(2).find(|pair| pair[0] == pair[1]).map_or(Ok(()), |pair| Err(WorldError::RepeatedInBatch(pair[0])))
+    }
+
+    /// The body as it will be if a candidate is published.
+    fn successor(&self, candidate: &Candidate, layers: &Layers) -> Result<Body, WorldError> {
+        let old = self.body(candidate.body)?;
+        if candidate.generation != old.generation {
+            return Err(WorldError::StaleCandidate {
+                body: old.id,
+                candidate: candidate.generation,
+                current: old.generation,
+            });
+        }
+        let mut state = candidate.state.clone();
+        // By content and never by address, so that a reload or a restored snapshot changes no generation.
+        let is_reshaped = match &candidate.edited_parts {
+            Some(edited) => !edited.is_empty(),
+            None => !is_equal(&state.shape, &old.state.shape),
+        };
+        if candidate.edited_parts.as_ref().is_some_and(Vec::is_empty) {
+            // A reload may have moved it to a newer pack since the candidate was taken.
+            state.shape = old.state.shape.clone();
+        }
+        let mut new = Body {
+            id: old.id,
+            name: old.name.clone(),
+            level: old.level,
+            pose: candidate.pose.unwrap_or(old.pose),
+            velocity: if state.motion == Motion::Static { Velocity::ZERO } else { old.velocity },
+            generation: old.generation.wrapping_add(1),
+            geometry_generation: old.geometry_generation.wrapping_add(is_reshaped.into()),
+            is_disabled: false,
+            state,
+        };
+        new.validate(layers).map_err(|fault| WorldError::of_fault(&new, fault))?;
+        Ok(new)
+    }
+
+    fn validated(&self, spawns: Vec<NewBody>, layers: &Layers) -> Result<Vec<Body>, WorldError> {
+        let mut bodies = Vec::with_capacity(spawns.len());
+        for (NewBody { name, level, state, pose, velocity }, id) in spawns.into_iter().zip(self.stage.bodies.next_ids())
+        {
+            let body = Body {
+                id,
+                name,
+                level,
+                state,
+                pose,
+                velocity,
+                generation: 0,
+                geometry_generation: 0,
+                is_disabled: false,
+            };
+            let body = bodies.push_mut(body);
+            body.validate(layers).map_err(|fault| WorldError::of_fault(body, fault))?;
+        }
+        Ok(bodies)
+    }
+
+    /// Restores and observes every body that a failed batch reached, and disables those for which that fails too.
+    fn roll_back(&mut self, reached: &BatchReport, cause: WorldError) -> WorldError {
+        self.backend.remove(&reached.spawned);
+        let mut disabled = Vec::new();
+        for commit in &reached.commits {
+            let Some(body) = self.stage.bodies.get_mut(commit.body) else { continue };
+            body.is_disabled = rebuild(&mut self.backend, &BodySpec::of(body, &self.stage.layers)).is_err();
+            if body.is_disabled {
+                self.backend.disable(body.id);
+                self.stage.broad_phase.remove(body.id);
+                disabled.push(body.id);
+            } else {
+                self.stage.broad_phase.set(Proxy::of(body));
+            }
+        }
+        if disabled.is_empty() { cause } else { WorldError::Disabled { bodies: disabled, cause: Box::new(cause) } }
+    }
+
+    /// Makes a batch that the backend has confirmed visible to queries and the feed. Nothing here can fail.
+    fn publish(&mut self, spawned: Vec<Body>, changed: impl Iterator<Item = (Body, Candidate)>, removals: &[BodyId]) {
+        self.feed.begin_batch();
+        if !spawned.is_empty() {
+            self.stage.broad_phase.extend(spawned.iter().map(Proxy::of));
+        }
+        for body in spawned {
+            self.feed.record(&body, || Change::Spawned);
+            self.track_coasting(body.id, body.velocity);
+            self.stage.bodies.insert(body);
+        }
+        for (body, candidate) in changed {
+            self.feed.record(&body, || Change::Changed { edited_parts: candidate.edited_parts });
+            self.track_coasting(body.id, body.velocity);
+            self.stage.broad_phase.set(Proxy::of(&body));
+            if let Some(slot) = self.stage.bodies.get_mut(body.id) {
+                *slot = body;
+            }
+        }
+        if !removals.is_empty() {
+            self.backend.remove(removals);
+        }
+        for &id in removals {
+            if let Some(body) = self.stage.bodies.get(id) {
+                self.feed.record(body, || Change::Removed);
+            }
+            self.coasting.remove(&id);
+            self.stage.broad_phase.remove(id);
+            self.stage.bodies.remove(id);
+        }
+    }
+}
+
+/// Hashing is the last resort, since it visits every part of a compound.
+fn is_equal(a: &Shape, b: &Shape) -> bool {
+    a.is_same(b) || a.bounds() == b.bounds() && a.id() == b.id()
+}
+
+fn sorted_ids(changes: &[Candidate], removals: &[BodyId]) -> Vec<BodyId> {
+    let mut ids: Vec<_> = changes.iter().map(Candidate::body).chain(removals.iter().copied()).collect();
+    ids.sort_unstable();
+    ids
+}

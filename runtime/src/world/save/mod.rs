@@ -1,0 +1,238 @@
+//! Saving a world as bytes, and going back to it. `docs/snapshots.md` gives the format.
+
+mod records;
+mod shapes;
+mod wire;
+
+use std::collections::BTreeMap;
+
+use glam::DVec3;
+use hullpack_schema::{Digest, Layer};
+
+use super::level::Level;
+use super::level::catalog::Catalog;
+use crate::body::{Body, BodyId, BodyTable, LayerId, LayerMask, Layers, LevelId};
+use crate::character::{Character, CharacterSet};
+use crate::math::Velocity;
+use crate::pack::{Pack, PackError};
+use crate::stage::{Proxy, Stage};
+use crate::world::{World, WorldError};
+use wire::{Reader, Tag, Writer, record};
+
+/// Why a snapshot cannot be restored. The world is as it was.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SnapshotError {
+    /// The bytes are something else.
+    #[error("this is not a hullpack snapshot")]
+    NotASnapshot,
+    /// A later release wrote it.
+    #[error("the snapshot has version {0}, which is newer than this runtime; update hullpack")]
+    NewerVersion(u32),
+    /// A later release wrote a section with this tag.
+    #[error("the snapshot has a section `{0}`, which this runtime does not know; update hullpack")]
+    UnknownSection(String),
+    /// Its checksum is wrong.
+    #[error("the snapshot is damaged or cut short; use another copy")]
+    Damaged,
+    /// Its checksum is right, but no world could have written it.
+    #[error("the snapshot is malformed ({0}); use one that a world wrote")]
+    Malformed(String),
+    /// It has a level from the pack with this id, which was not given.
+    #[error("the snapshot was taken with the pack {0}; restore it with that very pack")]
+    MissingPack(Digest),
+    /// It has a cooked shape that is in none of the packs.
+    #[error("the snapshot uses the shape {name:?} ({id}), which these packs do not have; add the pack that it is from")]
+    #[non_exhaustive]
+    MissingShape {
+        /// The shape's name, which may be empty.
+        name: String,
+        /// Its [`id`](crate::Shape::id).
+        id: Digest,
+    },
+    /// One of the packs cannot be used.
+    #[error(transparent)]
+    Pack(#[from] PackError),
+}
+
+fn malformed(fault: impl ToString) -> SnapshotError {
+    SnapshotError::Malformed(fault.to_string())
+}
+
+fn require(holds: bool, fault: &str) -> Result<(), SnapshotError> {
+    if holds { Ok(()) } else { Err(malformed(fault)) }
+}
+
+struct SavedLevel {
+    id: LevelId,
+    pack: Digest,
+    offset: DVec3,
+    bodies: Vec<BodyId>,
+}
+
+record!(SavedLevel { id, pack, offset, bodies });
+
+/// Which layers are freed, and which pinned.
+#[derive(PartialEq)]
+struct LayerUse {
+    freed: LayerMask,
+    pinned: LayerMask,
+}
+
+record!(LayerUse { freed, pinned });
+
+impl LayerUse {
+    const TAG: Tag = *b"LAYR";
+
+    /// What a snapshot without the section means: a layer that no level names must be the game's own.
+    fn implied(layers: &Layers, levels: &BTreeMap<LevelId, Level>) -> Self {
+        let named = layers.named_like(levels.values().flat_map(|level| level.pack.layers()));
+        let own = layers.slots().map(|(id, _)| id).filter(|&id| !named.contains(id));
+        Self { freed: LayerMask::NONE, pinned: own.chain([LayerId::DEFAULT]).collect() }
+    }
+}
+
+impl World {
+    /// All that this world is, characters included, as bytes. Equal worlds give equal bytes.
+    ///
+    /// Cooked geometry is named by its hash, so the size follows the number of bodies and not of triangles.
+    ///
+    /// ```
+    /// use hullpack::{Motion, NewBody, Primitive, Shape, Velocity, World};
+    ///
+    /// let mut world = World::new();
+    /// let ball = NewBody::new(Shape::primitive(Primitive::Sphere { radius: 0.5 })?).with_motion(Motion::Kinematic);
+    /// let ball = world.spawn(ball.with_velocity(Velocity::new([1.0, 0.0, 0.0], [0.0; 3])))?;
+    /// let saved = world.snapshot();
+    /// world.step(2.0);
+    /// world.restore(&saved, [])?;
+    /// assert_eq!(world.body(ball)?.pose().position.x, 0.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn snapshot(&self) -> Vec<u8> {
+        let saved = |(&id, Level { pack, offset, bodies }): (&LevelId, &Level)| SavedLevel {
+            id,
+            pack: pack.id(),
+            offset: *offset,
+            bodies: bodies.clone(),
+        };
+        let mut out = Writer::new();
+        out.put(&self.origin).put(&self.next_level).put(&Vec::from_iter(self.levels.iter().map(saved)));
+        out.put_all(self.stage.layers.slots().map(|(_, layer)| layer));
+        out.put_shapes(self.bodies().map(|body| &body.state.shape));
+        out.put(&self.stage.bodies.slot_count()).put_all(self.stage.bodies.vacant()).put_all(self.bodies());
+        out.put_all(self.characters());
+        let layer_use = LayerUse { freed: self.stage.layers.freed, pinned: self.stage.layers.pinned };
+        if layer_use != LayerUse::implied(&self.stage.layers, &self.levels) {
+            out.put_section(LayerUse::TAG, &layer_use);
+        }
+        out.finish()
+    }
+
+    /// Makes this the world that a [`snapshot`](Self::snapshot) was taken of, with the same ids and generations, so
+    /// that the same calls give the same bits from here on.
+    ///
+    /// Levels and cooked shapes are looked for among this world's levels and in `packs`. Other content is refused.
+    /// Ids and candidates from after the snapshot must be dropped, since they will be given out again. Entries of
+    /// the feed that were not drained are dropped too.
+    pub fn restore<'a>(
+        &mut self,
+        snapshot: &[u8],
+        packs: impl IntoIterator<Item = &'a Pack>,
+    ) -> Result<(), SnapshotError> {
+        let mut input = Reader::new(snapshot)?;
+        let mut packs: Vec<Pack> = packs.into_iter().cloned().collect();
+        packs.extend(self.levels().map(|(_, pack)| pack.clone()));
+
+        let (origin, next_level) = (input.take()?, input.take()?);
+        let levels = checked_levels(input.take()?, next_level, &packs)?;
+        let mut layers = checked_layers(&input.take::<Vec<_>>()?)?;
+        let shapes = packs.iter().map(Pack::shapes).collect::<Result<Vec<_>, _>>()?;
+        input.take_shapes(&Catalog::new(shapes.into_iter().flatten()))?;
+        let bodies = checked_bodies(&mut input, &layers)?;
+        let characters = checked_characters(input.take()?, &layers)?;
+        let layer_use = input.take_section(LayerUse::TAG)?.unwrap_or_else(|| LayerUse::implied(&layers, &levels));
+        input.finish()?;
+        let walkers = characters.iter().map(|character| character.settings().layer);
+        let used = bodies.iter().map(|body| body.state.layer).chain(walkers).collect::<LayerMask>() | layer_use.pinned;
+        require(
+            used & layer_use.freed == LayerMask::NONE && used.contains(LayerId::DEFAULT),
+            "a freed layer is in use",
+        )?;
+        (layers.freed, layers.pinned) = (layer_use.freed, layer_use.pinned);
+
+        levels.values().for_each(|level| self.registry.share(&level.pack));
+        self.replace_bodies(bodies);
+        self.step_report.lost.clear();
+        self.drain_feed().for_each(drop);
+        (self.origin, self.next_level, self.levels) = (origin, next_level, levels);
+        (self.stage.layers, self.characters) = (layers, characters);
+        Ok(())
+    }
+
+    /// Most bodies are where they were a few ticks ago, and those keep their places in the broad phase.
+    fn replace_bodies(&mut self, bodies: BodyTable) {
+        let Stage { bodies: old_bodies, broad_phase, .. } = &mut self.stage;
+        old_bodies.iter().filter(|old| bodies.get(old.id).is_none()).for_each(|gone| broad_phase.remove(gone.id));
+        let mut new = Vec::new();
+        for body in bodies.iter() {
+            match old_bodies.get(body.id) {
+                Some(old) if collides_alike(old, body) => broad_phase.rebind(body.id, &body.state.shape),
+                Some(_) => broad_phase.set(Proxy::of(body)),
+                None => new.push(body),
+            }
+        }
+        broad_phase.extend(new.into_iter().map(Proxy::of));
+        self.coasting = bodies.iter().filter(|body| body.velocity != Velocity::ZERO).map(Body::id).collect();
+        self.stage.bodies = bodies;
+    }
+}
+
+fn collides_alike(a: &Body, b: &Body) -> bool {
+    let traits = |Body { state, pose, geometry_generation, .. }: &Body| {
+        (state.shape.id(), state.scale, state.layer, state.trigger, *pose, *geometry_generation)
+    };
+    traits(a) == traits(b)
+}
+
+fn checked_levels(
+    saved: Vec<SavedLevel>,
+    next: u64,
+    packs: &[Pack],
+) -> Result<BTreeMap<LevelId, Level>, SnapshotError> {
+    require(next < u64::MAX / 2, "it has had too many levels")?;
+    let level = |SavedLevel { id, pack, offset, bodies }| {
+        let pack = packs.iter().find(|known| known.id() == pack).ok_or(SnapshotError::MissingPack(pack))?;
+        require(id.0 < next && bodies.len() == pack.body_count(), "a level does not match its pack")?;
+        Ok((id, Level { pack: pack.clone(), offset, bodies }))
+    };
+    saved.into_iter().map(level).collect()
+}
+
+fn checked_layers(saved: &[Layer]) -> Result<Layers, SnapshotError> {
+    let mut layers = Layers::default();
+    for (index, layer) in saved.iter().enumerate() {
+        require(layers.define(layer).is_some_and(|id| id.index() == index), "a layer is out of place")?;
+    }
+    Ok(layers)
+}
+
+fn checked_bodies(input: &mut Reader<'_>, layers: &Layers) -> Result<BodyTable, SnapshotError> {
+    let (slot_count, vacant, mut bodies): (u32, Vec<BodyId>, Vec<Body>) = (input.take()?, input.take()?, input.take()?);
+    for body in &mut bodies {
+        body.validate(layers).map_err(|fault| malformed(WorldError::of_fault(body, fault)))?;
+    }
+    // A slot that is neither has been used 2^32 times. No world has a thousand of those.
+    require(slot_count as usize <= vacant.len() + bodies.len() + 1000, "it has too many slots")?;
+    BodyTable::restored(slot_count, vacant, bodies).ok_or_else(|| malformed("an id is repeated or out of range"))
+}
+
+fn checked_characters(saved: Vec<Character>, layers: &Layers) -> Result<CharacterSet, SnapshotError> {
+    let mut characters = CharacterSet::default();
+    for character in saved {
+        require(layers.accepts(character.settings().layer).is_some(), "a character's layer is unknown")?;
+        require(character.is_in_range(), "a character is too far away or too fast")?;
+        characters.insert(character);
+    }
+    Ok(characters)
+}
