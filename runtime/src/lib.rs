@@ -30,6 +30,7 @@ mod artifact;
 pub mod backend;
 mod body;
 mod character;
+pub mod contact;
 mod kernel;
 mod math;
 mod pack;

@@ -75,7 +75,6 @@ impl MassProperties {
     }
 
     /// Of the same solid made `factor` times as dense.
-    #[doc(hidden)]
     #[must_use]
     pub fn weighted(&self, factor: f64) -> Self {
         Self { mass: self.mass * factor, moments: self.moments * factor, ..*self }

@@ -3,7 +3,7 @@
 use std::{fmt, mem};
 
 use hullpack::backend::{
-    Backend, BackendError, BodySpec, Mismatch, Observation, ObservedGeometry, ObservedShape, Scope,
+    Backend, BackendError, BackendErrorKind, BodySpec, Mismatch, Observation, ObservedGeometry, ObservedShape, Scope,
 };
 use hullpack::glam::Vec3;
 use hullpack::{BodyId, LayerMask, Motion, Pose, Velocity};
@@ -149,7 +149,9 @@ fn body_type(motion: Motion) -> Result<RigidBodyType, BackendError> {
         Motion::Static => Ok(RigidBodyType::Fixed),
         Motion::Kinematic => Ok(RigidBodyType::KinematicVelocityBased),
         Motion::Dynamic => Ok(RigidBodyType::Dynamic),
-        other => Err(BackendError::new(format!("Rapier has no {other} bodies"))),
+        other => {
+            Err(BackendError::new(format!("Rapier has no {other} bodies")).with_kind(BackendErrorKind::Unsupported))
+        }
     }
 }
 
@@ -318,9 +320,9 @@ impl Backend for Rapier {
     fn rebind(&mut self, spec: &BodySpec<'_>) {
         let collider = self.collider_handle(spec.id).map(|handle| &self.physics.colliders[handle]);
         let held = collider.and_then(|collider| collider.shape().as_shape::<ScaledShape>());
-        // One that has drifted stays so, for the next observation to find.
-        if let Some(held) = held.filter(|held| held.shape().id() == spec.state.shape.id()) {
-            held.rebind(spec.state.shape.clone());
+        // One that has drifted to another shape stays so, for the next observation to find.
+        if let Some(held) = held {
+            held.inner.rebind(&spec.state.shape);
         }
     }
 
@@ -340,7 +342,10 @@ impl Backend for Rapier {
 
     fn apply_impulse(&mut self, id: BodyId, impulse: Vec3, point: Vec3) -> Result<Velocity, BackendError> {
         let body = self.rigid_body_mut(id).filter(|body| body.is_enabled() && body.is_dynamic());
-        let body = body.ok_or_else(|| BackendError::new("the body has drifted or is disabled; commit it first"))?;
+        let body = body.ok_or_else(|| {
+            BackendError::new("the body has drifted or is disabled; commit it first")
+                .with_kind(BackendErrorKind::Drifted)
+        })?;
         body.apply_impulse_at_point(impulse, point, true);
         Ok(velocity_of(body))
     }
@@ -356,6 +361,10 @@ impl Backend for Rapier {
             if let Some((handles, body)) = table.owner(handle).zip(physics.bodies.get(handle)) {
                 moved(handles.id, pose_of(body), velocity_of(body));
             }
+        }
+        // Rapier disables a body that goes NaN, and puts it back where it was.
+        for handles in physics.quarantine().bodies().iter().filter_map(|&handle| table.owner(handle)) {
+            moved(handles.id, Pose::at(Vec3::NAN), Velocity::ZERO);
         }
     }
 }

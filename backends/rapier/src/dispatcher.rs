@@ -1,20 +1,20 @@
 //! Teaches Rapier's narrow phase and queries about our shapes.
 
-use hullpack::SubShapeId;
+use hullpack::contact::{self, Goal, Pair, RigidMotion};
+use hullpack::{SubShapeId, Velocity};
 use rapier3d::geometry::{ContactData, ContactManifold, ContactManifoldData};
 use rapier3d::math::{Pose, Vector};
 use rapier3d::parry::query::details::NormalConstraints;
 use rapier3d::parry::query::{
     ClosestPoints, Contact, ContactManifoldsWorkspace, DefaultQueryDispatcher, NonlinearRigidMotion,
-    PersistentQueryDispatcher, QueryDispatcher, ShapeCastHit, ShapeCastOptions, ShapeDistance, ShapeIntersection,
-    Unsupported,
+    PersistentQueryDispatcher, QueryDispatcher, ShapeCastHit, ShapeCastOptions, ShapeCastStatus, ShapeDistance,
+    ShapeIntersection, Unsupported,
 };
 use rapier3d::parry::shape::Shape;
 use rapier3d::pipeline::PhysicsWorld;
 
-use crate::ScaledShape;
-use crate::collide::cast::Goal;
-use crate::collide::leaves::Pair;
+use crate::collidable::AnyShape;
+use crate::{ScaledShape, manifolds};
 
 /// Collides a [`ScaledShape`] with another, or with any of parry's shapes. Other pairs are left to parry.
 ///
@@ -41,16 +41,16 @@ impl QueryDispatcher for Dispatcher {
         g1: &dyn Shape,
         g2: &dyn Shape,
     ) -> Result<ShapeIntersection, Unsupported> {
-        let Some(pair) = Pair::new(pos12, g1, g2) else {
+        let Some(shapes) = Shapes::new(g1, g2) else {
             return DefaultQueryDispatcher.intersection_test(pos12, g1, g2);
         };
-        let ids = pair.nearest(0.0).map(|(ids, _)| pair.ordered(ids));
+        let ids = shapes.at(pos12).closest_points(0.0).map(|closest| closest.leaves);
         Ok(ids.map_or(false.into(), |[first, second]| ShapeIntersection::new(true).with_subshapes(first, second)))
     }
 
     fn distance(&self, pos12: &Pose, g1: &dyn Shape, g2: &dyn Shape) -> Result<ShapeDistance, Unsupported> {
-        let Some(pair) = Pair::new(pos12, g1, g2) else { return DefaultQueryDispatcher.distance(pos12, g1, g2) };
-        Ok(contact(&pair, f32::MAX).map_or(f32::MAX.into(), |contact| {
+        let Some(shapes) = Shapes::new(g1, g2) else { return DefaultQueryDispatcher.distance(pos12, g1, g2) };
+        Ok(contact(&shapes.at(pos12), f32::MAX).map_or(f32::MAX.into(), |contact| {
             ShapeDistance::new(contact.dist.max(0.0)).with_subshapes(contact.subshape1, contact.subshape2)
         }))
     }
@@ -62,8 +62,8 @@ impl QueryDispatcher for Dispatcher {
         g2: &dyn Shape,
         margin: f32,
     ) -> Result<Option<Contact>, Unsupported> {
-        let Some(pair) = Pair::new(pos12, g1, g2) else { return DefaultQueryDispatcher.contact(pos12, g1, g2, margin) };
-        Ok(contact(&pair, margin))
+        let Some(shapes) = Shapes::new(g1, g2) else { return DefaultQueryDispatcher.contact(pos12, g1, g2, margin) };
+        Ok(contact(&shapes.at(pos12), margin))
     }
 
     fn closest_points(
@@ -73,10 +73,10 @@ impl QueryDispatcher for Dispatcher {
         g2: &dyn Shape,
         margin: f32,
     ) -> Result<ClosestPoints, Unsupported> {
-        let Some(pair) = Pair::new(pos12, g1, g2) else {
+        let Some(shapes) = Shapes::new(g1, g2) else {
             return DefaultQueryDispatcher.closest_points(pos12, g1, g2, margin);
         };
-        Ok(match contact(&pair, margin) {
+        Ok(match contact(&shapes.at(pos12), margin) {
             None => ClosestPoints::Disjoint,
             Some(contact) if contact.dist <= 0.0 => ClosestPoints::Intersecting,
             Some(contact) => ClosestPoints::WithinMargin(contact.point1, contact.point2),
@@ -91,13 +91,18 @@ impl QueryDispatcher for Dispatcher {
         g2: &dyn Shape,
         options: ShapeCastOptions,
     ) -> Result<Option<ShapeCastHit>, Unsupported> {
-        let Some(pair) = Pair::new(pos12, g1, g2) else {
+        let Some(shapes) = Shapes::new(g1, g2) else {
             return DefaultQueryDispatcher.cast_shapes(pos12, velocity, g1, g2, options);
         };
         let moving = NonlinearRigidMotion::new(*pos12, Vector::ZERO, velocity, Vector::ZERO);
         let goal = if options.stop_at_penetration { Goal::Within } else { Goal::Closing };
         let times = [0.0, options.max_time_of_impact.min(f32::MAX)];
-        Ok(pair.cast([&NonlinearRigidMotion::identity(), &moving], times, goal(options.target_distance.into())))
+        Ok(shapes.cast(
+            [&NonlinearRigidMotion::identity(), &moving],
+            pos12,
+            times,
+            goal(options.target_distance.into()),
+        ))
     }
 
     fn cast_shapes_nonlinear(
@@ -110,7 +115,7 @@ impl QueryDispatcher for Dispatcher {
         end: f32,
         stop_at_penetration: bool,
     ) -> Result<Option<ShapeCastHit>, Unsupported> {
-        let Some(pair) = Pair::new(&motion1.start.inv_mul(&motion2.start), g1, g2) else {
+        let Some(shapes) = Shapes::new(g1, g2) else {
             return DefaultQueryDispatcher.cast_shapes_nonlinear(
                 motion1,
                 g1,
@@ -122,15 +127,51 @@ impl QueryDispatcher for Dispatcher {
             );
         };
         let goal = if stop_at_penetration { Goal::Within(0.0) } else { Goal::Impact };
-        Ok(pair.cast([motion1, motion2], [start, end], goal))
+        Ok(shapes.cast([motion1, motion2], &motion1.start.inv_mul(&motion2.start), [start, end], goal))
+    }
+}
+
+/// Two shapes, of which at least one is ours.
+struct Shapes<'a>([AnyShape<'a>; 2]);
+
+impl<'a> Shapes<'a> {
+    fn new(first: &'a dyn Shape, second: &'a dyn Shape) -> Option<Self> {
+        Some(Self([first, second].map(AnyShape::new)))
+            .filter(|shapes| shapes.0.iter().any(|shape| shape.ours.is_some()))
+    }
+
+    fn at(&self, pos12: &Pose) -> Pair<'_> {
+        Pair::new(&self.0[0], &self.0[1], hullpack::Pose::new(pos12.translation, pos12.rotation))
+    }
+
+    fn cast(
+        &self,
+        motions: [&NonlinearRigidMotion; 2],
+        pos12: &Pose,
+        times: [f32; 2],
+        goal: Goal,
+    ) -> Option<ShapeCastHit> {
+        let motions = motions.map(|motion| {
+            let start = hullpack::Pose::new(motion.start.translation, motion.start.rotation);
+            RigidMotion::new(start, motion.local_center, Velocity::new(motion.linvel, motion.angvel))
+        });
+        let impact = self.at(pos12).cast(motions, times, goal)?;
+        let status = match impact.has_converged {
+            true if impact.time == times[0] => ShapeCastStatus::PenetratingOrWithinTargetDist,
+            true => ShapeCastStatus::Converged,
+            false => ShapeCastStatus::OutOfIterations,
+        };
+        let contact::ClosestPoints { leaves: [subshape1, subshape2], points, normals: [normal1, normal2], .. } =
+            impact.closest;
+        let (time_of_impact, [witness1, witness2]) = (impact.time, points);
+        Some(ShapeCastHit { time_of_impact, witness1, witness2, normal1, normal2, status, subshape1, subshape2 })
     }
 }
 
 fn contact(pair: &Pair<'_>, margin: f32) -> Option<Contact> {
-    let (ids, found) = pair.nearest(margin)?;
-    let ([point1, point2], [normal1, normal2]) = (pair.points(found.points), pair.normals(found.normal));
-    let [subshape1, subshape2] = pair.ordered(ids);
-    Some(Contact { point1, point2, normal1, normal2, dist: found.distance as f32, subshape1, subshape2 })
+    let contact::ClosestPoints { leaves, points, normals, distance: dist, .. } = pair.closest_points(margin)?;
+    let ([point1, point2], [normal1, normal2], [subshape1, subshape2]) = (points, normals, leaves);
+    Some(Contact { point1, point2, normal1, normal2, dist, subshape1, subshape2 })
 }
 
 /// The ball or cuboid that a shape is exactly. parry has closed forms for every pair of those.
@@ -151,11 +192,17 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
         manifolds: &mut Vec<ContactManifold>,
         workspace: &mut Option<ContactManifoldsWorkspace>,
     ) -> Result<(), Unsupported> {
-        let Some(pair) = Pair::new(pos12, g1, g2) else {
+        let Some(shapes) = Shapes::new(g1, g2) else {
             return DefaultQueryDispatcher.contact_manifolds(pos12, g1, g2, margin, manifolds, workspace);
         };
         let (Some(g1), Some(g2), 0 | 1) = (native(g1), native(g2), manifolds.len()) else {
-            pair.update_manifolds(margin, manifolds, workspace);
+            manifolds::update(
+                &shapes.at(pos12),
+                shapes.0.iter().all(AnyShape::is_one_leaf),
+                margin,
+                manifolds,
+                workspace,
+            );
             return Ok(());
         };
         manifolds.resize_with(1, ContactManifold::new);

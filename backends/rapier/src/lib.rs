@@ -16,10 +16,11 @@
 //! ```
 
 mod backend;
-mod collide;
+mod collidable;
 mod dispatcher;
 mod events;
 mod handles;
+mod manifolds;
 mod mass;
 mod shape;
 mod surface;

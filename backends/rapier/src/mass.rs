@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 
 use hullpack::MassProperties;
-use hullpack::backend::BackendError;
-use hullpack::glam::{DMat3, DQuat, DVec3, Vec3};
+use hullpack::backend::{BackendError, BackendErrorKind};
+use hullpack::glam::{DMat3, DQuat, DVec3, Quat, Vec3, Vec4};
 use rapier3d::parry::mass_properties::MassProperties as ParryMass;
 
 /// The masses, in kg, whose inverses Rapier can tell from zero and infinity.
@@ -15,14 +15,14 @@ const MOMENTS: RangeInclusive<f32> = 1e-24..=1e30;
 /// Refuses what Rapier would freeze, or turn into NaN.
 pub(crate) fn check(properties: &ParryMass) -> Result<(), BackendError> {
     let (mass, moments) = (properties.mass(), properties.principal_inertia().to_array());
+    let refuse = |message: String| Err(BackendError::new(message).with_kind(BackendErrorKind::OutOfRange));
     if !MASSES.contains(&mass) {
-        return Err(BackendError::new(format!(
-            "Rapier cannot move {mass:.0e} kg; give the body from 1e-18 to 1e18 kg"
-        )));
+        return refuse(format!("Rapier cannot move {mass:.0e} kg; give the body from 1e-18 to 1e18 kg"));
     }
     moments.into_iter().find(|moment| !MOMENTS.contains(moment)).map_or(Ok(()), |moment| {
-        let remedy = "give the body a more ordinary size or mass";
-        Err(BackendError::new(format!("Rapier cannot turn an inertia of {moment:.0e} kg·m²; {remedy}")))
+        refuse(format!(
+            "Rapier cannot turn an inertia of {moment:.0e} kg·m²; give the body a more ordinary size or mass"
+        ))
     })
 }
 
@@ -32,7 +32,10 @@ pub(crate) fn to_parry(ours: &MassProperties) -> ParryMass {
         return ParryMass::new(center, 0.0, Vec3::ZERO);
     }
     let (moments, axes) = principal_axes(ours.inertia());
-    let frame = DQuat::from_mat3(&axes).as_quat().normalize();
+    // glam's `normalize` sums in another order on each platform. This is the order of SSE2.
+    let frame = Vec4::from(DQuat::from_mat3(&axes).as_quat());
+    let squares = frame * frame;
+    let frame = Quat::from_vec4(frame / ((squares.x + squares.z) + (squares.y + squares.w)).sqrt());
     ParryMass::with_principal_inertia_frame(center, ours.mass() as f32, moments.as_vec3(), frame)
 }
 

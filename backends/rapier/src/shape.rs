@@ -1,21 +1,19 @@
 //! One of our shapes as one of parry's.
 
 use std::fmt;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
-use hullpack::glam::{DAffine3, DVec3, Vec3};
-use hullpack::{Bounds, Hull, Material, Primitive, Shape, ShapeError, Transform};
+use hullpack::contact::{Collidable, ContactShape, Pair};
+use hullpack::glam::Vec3;
+use hullpack::{Bounds, Material, Primitive, Shape, ShapeError, Transform};
 use rapier3d::geometry::{ColliderBuilder, SharedShape};
 use rapier3d::math::Pose;
 use rapier3d::parry::bounding_volume::{Aabb, BoundingSphere};
 use rapier3d::parry::mass_properties::MassProperties;
 use rapier3d::parry::query::{PointProjection, PointQuery, Ray, RayCast, RayIntersection};
 use rapier3d::parry::shape::{Ball, Cuboid, FeatureId, HalfSpace, Shape as ParryShape, ShapeType, TypedShape};
-use rustc_hash::FxHashMap;
 
-use crate::collide::convex::{Convex, Core};
-use crate::collide::hull::ShrunkHull;
-use crate::collide::leaves::nearest_leaf;
+use crate::collidable::AnyShape;
 use crate::mass;
 use crate::surface::{Coefficients, Palette};
 
@@ -23,19 +21,11 @@ use crate::surface::{Coefficients, Palette};
 ///
 /// It collides through the [`Dispatcher`](crate::Dispatcher). The `subshape` of parry's hits and manifolds holds the
 /// bits of a [`SubShapeId`](hullpack::SubShapeId). It weighs what the shape does, times the collider's density.
+#[derive(Clone)]
 pub struct ScaledShape {
-    /// Behind a lock for [`rebind`](Self::rebind) alone: Rapier wakes all that touches a collider whose shape is set.
-    shape: RwLock<Shape>,
-    scale: Vec3,
-    material: Option<Arc<Material>>,
-    bounds: Bounds,
+    pub(crate) inner: ContactShape,
     pub(crate) is_one_leaf: bool,
-    /// Whether it holds a mesh, a height field or a plane.
-    pub(crate) is_terrain: bool,
     native: Option<Native>,
-    pub(crate) has_edge_data: bool,
-    /// By sub-shape id, for the hulls that something has come near.
-    hulls: RwLock<FxHashMap<u32, Arc<ShrunkHull>>>,
 }
 
 #[derive(Clone, Copy)]
@@ -47,36 +37,19 @@ enum Native {
 impl ScaledShape {
     /// Refuses a scale that the shape cannot take. Mirrors are legal.
     pub fn new(shape: Shape, scale: impl Into<Vec3>) -> Result<Self, ShapeError> {
-        let scale = shape.check_scale(scale)?;
-        let bounds = shape.bounds().transformed(&Transform::IDENTITY.with_scale(scale));
-        let native = match shape.as_primitive().map(|primitive| primitive.scaled(scale)) {
+        let is_one_leaf = shape.parts().len() == 0 && shape.triangle_count() == 0;
+        let (primitive, inner) = (shape.as_primitive().copied(), ContactShape::new(shape, scale)?);
+        let native = match primitive.map(|primitive| primitive.scaled(inner.scale())) {
             Some(Primitive::Sphere { radius }) => Some(Native::Ball(Ball::new(radius))),
             Some(Primitive::Box { half_extents }) => Some(Native::Cuboid(Cuboid::new(half_extents))),
             _ => None,
         };
-        Ok(Self {
-            is_one_leaf: shape.parts().len() == 0 && shape.triangle_count() == 0,
-            is_terrain: !shape.can_be_dynamic(),
-            shape: shape.into(),
-            scale,
-            material: None,
-            bounds,
-            native,
-            has_edge_data: true,
-            hulls: RwLock::default(),
-        })
+        Ok(Self { inner, is_one_leaf, native })
     }
 
     /// Replaces all the shape's materials, as a body's material does.
     pub(crate) fn with_material(self, material: Option<Arc<Material>>) -> Self {
-        Self { material, ..self }
-    }
-
-    /// Treats every edge of every triangle as real, so that bodies bump on flat floors. Only for tests, as their control.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn without_edge_data(self) -> Self {
-        Self { has_edge_data: false, ..self }
+        Self { inner: self.inner.with_material(material), ..self }
     }
 
     /// A collider of this shape, with its mass and materials. Step with [`Materials`](crate::Materials) as the hooks.
@@ -87,17 +60,12 @@ impl ScaledShape {
 
     /// The shape, without the scale.
     pub fn shape(&self) -> Shape {
-        self.shape.read().unwrap_or_else(PoisonError::into_inner).clone()
+        self.inner.shape()
     }
 
-    /// The scale.
+    /// The scale along the shape's own axes. Negative components mirror it.
     pub fn scale(&self) -> Vec3 {
-        self.scale
-    }
-
-    /// Swaps the shape for an equal one.
-    pub(crate) fn rebind(&self, equal: Shape) {
-        *self.shape.write().unwrap_or_else(PoisonError::into_inner) = equal;
+        self.inner.scale()
     }
 
     pub(crate) fn native(&self) -> Option<&dyn ParryShape> {
@@ -108,34 +76,22 @@ impl ScaledShape {
     }
 
     pub(crate) fn materials(&self) -> Palette<'_> {
-        Palette { shape: self.shape(), replacement: self.material.as_deref() }
-    }
-
-    pub(crate) fn shrunk_hull(&self, id: u32, hull: Hull<'_>, scale: DVec3) -> Arc<ShrunkHull> {
-        let known = self.hulls.read().unwrap_or_else(PoisonError::into_inner).get(&id).cloned();
-        known.unwrap_or_else(|| {
-            let shrunk = Arc::new(ShrunkHull::new(hull, scale));
-            self.hulls.write().unwrap_or_else(PoisonError::into_inner).insert(id, shrunk.clone());
-            shrunk
-        })
-    }
-}
-
-impl Clone for ScaledShape {
-    fn clone(&self) -> Self {
-        Self { shape: self.shape().into(), material: self.material.clone(), hulls: RwLock::default(), ..*self }
+        Palette { shape: self.shape(), replacement: self.inner.material().map(Arc::as_ref) }
     }
 }
 
 impl fmt::Debug for ScaledShape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ScaledShape").field("shape", &self.shape()).field("scale", &self.scale).finish_non_exhaustive()
+        f.debug_struct("ScaledShape")
+            .field("shape", &self.shape())
+            .field("scale", &self.inner.scale())
+            .finish_non_exhaustive()
     }
 }
 
 impl ParryShape for ScaledShape {
     fn compute_local_aabb(&self) -> Aabb {
-        match self.bounds {
+        match self.inner.bounds() {
             bounds if bounds.is_empty() => Aabb::new(Vec3::ZERO, Vec3::ZERO),
             bounds if bounds.is_finite() => Aabb::new(bounds.min, bounds.max),
             _ => HalfSpace::new(Vec3::Y).local_aabb(),
@@ -145,7 +101,7 @@ impl ParryShape for ScaledShape {
     fn compute_aabb(&self, pose: &Pose) -> Aabb {
         match self.native() {
             Some(native) => native.compute_aabb(pose),
-            None if self.bounds == Bounds::EVERYTHING => self.compute_local_aabb(),
+            None if self.inner.bounds() == Bounds::EVERYTHING => self.compute_local_aabb(),
             None => self.compute_local_aabb().transform_by(pose),
         }
     }
@@ -153,7 +109,7 @@ impl ParryShape for ScaledShape {
     fn compute_local_bounding_sphere(&self) -> BoundingSphere {
         match self.native() {
             Some(native) => native.compute_local_bounding_sphere(),
-            None if self.bounds == Bounds::EVERYTHING => HalfSpace::new(Vec3::Y).local_bounding_sphere(),
+            None if self.inner.bounds() == Bounds::EVERYTHING => HalfSpace::new(Vec3::Y).local_bounding_sphere(),
             None => self.compute_local_aabb().bounding_sphere(),
         }
     }
@@ -163,12 +119,13 @@ impl ParryShape for ScaledShape {
     }
 
     fn scale_dyn(&self, scale: Vec3, _subdivisions: u32) -> Option<Box<dyn ParryShape>> {
-        let scaled = Self::new(self.shape(), self.scale * scale).ok()?.with_material(self.material.clone());
-        Some(Box::new(Self { has_edge_data: self.has_edge_data, ..scaled }))
+        let scaled =
+            Self::new(self.shape(), self.inner.scale() * scale).ok()?.with_material(self.inner.material().cloned());
+        Some(Box::new(scaled))
     }
 
     fn mass_properties(&self, density: f32) -> MassProperties {
-        let scale = Transform::IDENTITY.with_scale(self.scale);
+        let scale = Transform::IDENTITY.with_scale(self.inner.scale());
         mass::to_parry(&self.shape().mass_properties().transformed(&scale).weighted(density.into()))
     }
 
@@ -181,7 +138,7 @@ impl ParryShape for ScaledShape {
     }
 
     fn ccd_thickness(&self) -> f32 {
-        self.native().map_or(self.shape().inner_radius() * self.scale.abs().min_element(), ParryShape::ccd_thickness)
+        self.native().map_or_else(|| self.inner.thickness(), ParryShape::ccd_thickness)
     }
 
     fn ccd_angular_thickness(&self) -> f32 {
@@ -191,7 +148,7 @@ impl ParryShape for ScaledShape {
 
 impl RayCast for ScaledShape {
     fn cast_local_ray_and_get_normal(&self, ray: &Ray, max_time: f32, solid: bool) -> Option<RayIntersection> {
-        let (origin, velocity) = (ray.origin / self.scale, ray.dir / self.scale);
+        let (origin, velocity) = (ray.origin / self.inner.scale(), ray.dir / self.inner.scale());
         let (shape, speed) = (self.shape(), velocity.length());
         let ours = hullpack::Ray::new(origin, velocity).with_max_distance(max_time * speed);
         let mut hit = shape.cast_ray(&ours)?;
@@ -204,7 +161,7 @@ impl RayCast for ScaledShape {
             hit.distance = (beyond - hit.distance).max(0.0);
         }
         // parry's normals face the ray.
-        let normal = (hit.normal / self.scale).normalize_or_zero();
+        let normal = (hit.normal / self.inner.scale()).normalize_or_zero();
         let normal = if normal.dot(ray.dir) > 0.0 { -normal } else { normal };
         Some(
             RayIntersection::new(hit.distance / speed, normal, FeatureId::Unknown)
@@ -215,11 +172,10 @@ impl RayCast for ScaledShape {
 
 impl PointQuery for ScaledShape {
     fn project_local_point_with_max_dist(&self, point: Vec3, solid: bool, within: f32) -> Option<PointProjection> {
-        let probe = Convex::new(Core::Point, 0.0, DAffine3::from_translation(point.into()));
-        let (id, found) = nearest_leaf(self, &probe, within.into())?;
-        let is_inside = found.distance <= 0.0;
-        let nearest =
-            if is_inside && solid { point } else { (point.as_dvec3() - found.normal * found.distance).as_vec3() };
+        let (shape, dot) = (AnyShape::new(self), Ball::new(0.0));
+        let found = Pair::new(&shape, &AnyShape::new(&dot), hullpack::Pose::at(point)).closest_points(within)?;
+        let (id, is_inside) = (found.leaves[0], found.distance <= 0.0);
+        let nearest = if is_inside && solid { point } else { found.points[0] };
         (nearest.distance(point) <= within).then(|| PointProjection::new(is_inside, nearest).with_subshape(id))
     }
 

@@ -4,6 +4,8 @@
 //! commit only if they are the ones that it asked for. An engine that lets its user supply contacts can take them from
 //! [`contact`](crate::contact). With the feature `conformance`, the module of that name tests a backend.
 
+#[cfg(feature = "conformance")]
+pub mod conformance;
 mod error;
 mod observation;
 

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::mover::{Mover, tolerance_at};
 use super::solver::{self, Limit};
 use super::{CharacterContact, Ground};
+use crate::contact::seam::ContactPlane;
 
 /// The most contacts that a character keeps.
 const MAX_CONTACTS: usize = 256;
@@ -60,7 +61,9 @@ impl Mover<'_> {
         for contact in found {
             // The edge of the next tile lies in the plane of this one, which already keeps the character off it.
             let hides = |nearer: &CharacterContact| {
-                nearer.normal.dot(contact.point - nearer.point) <= flush
+                // Contacts are no farther apart than the character is wide, so the noise allows for any tilt.
+                let (point, normal) = (nearer.point.into(), nearer.normal.into());
+                ContactPlane { point, normal, noise: flush.into(), tilt: 0.0 }.buries(contact.point.into())
                     || state.is_crowded && nearer.normal.dot(contact.normal) >= MERGE_COSINE
             };
             if state.contacts.len() < MAX_CONTACTS && !state.contacts.iter().any(hides) {

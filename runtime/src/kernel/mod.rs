@@ -1,4 +1,4 @@
-//! Exact tests between two simple shapes, and the rules that join their answers over a surface.
+//! Exact tests between two simple shapes.
 //!
 //! Kernels are pure, allocate nothing, work in `f64` and bound their iterations. Given NaN they answer nonsense or
 //! nothing, and never panic.
@@ -7,7 +7,6 @@ mod advance;
 pub(crate) mod between;
 mod box_triangle;
 mod capsule_triangle;
-pub(crate) mod contacts;
 mod epa;
 mod gjk;
 pub(crate) mod leeway;
@@ -15,7 +14,6 @@ pub(crate) mod obstacle;
 pub(crate) mod point;
 pub(crate) mod ray;
 pub(crate) mod solid;
-pub(crate) mod sweeper;
 #[cfg(test)]
 pub(crate) mod testing;
 #[cfg(test)]

@@ -29,7 +29,7 @@ pub(crate) struct Impact {
 }
 
 impl Impact {
-    pub(super) fn at_start(normal: DVec3) -> Self {
+    pub(crate) fn at_start(normal: DVec3) -> Self {
         Self { t: 0.0, normal, point: DVec3::ZERO }
     }
 }
@@ -48,7 +48,7 @@ pub(crate) struct Path {
 impl Path {
     /// Where a gap along `normal`, measured at `t`, has closed.
     #[inline]
-    pub(super) fn reach(&self, t: f64, gap: f64, normal: DVec3) -> Option<f64> {
+    pub(crate) fn reach(&self, t: f64, gap: f64, normal: DVec3) -> Option<f64> {
         let closing = -normal.dot(self.direction);
         let t = t + gap / closing;
         (closing > 0.0 && t <= self.max && t < f64::INFINITY).then_some(t)
@@ -93,17 +93,17 @@ pub(crate) fn slack(magnitude: DVec3, normal: DVec3) -> f64 {
 
 /// The uncertainty in the slope of a surface: for each corner, the slope that its rounding alone can cause.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct SlopeError(pub(super) [DVec3; 3]);
+pub(crate) struct SlopeError(pub(crate) [DVec3; 3]);
 
 impl SlopeError {
-    pub(super) const NONE: Self = Self([DVec3::ZERO; 3]);
+    pub(crate) const NONE: Self = Self([DVec3::ZERO; 3]);
     /// The slope that is lost in computing a direction along a surface in `f32`.
     const LEAST: f64 = 2e-6;
     /// No slope above this is put down to rounding, however small the triangle.
-    pub(super) const MOST: f64 = 1e-3;
+    pub(crate) const MOST: f64 = 1e-3;
 
     /// How far the surface may truly rise or fall over `step`.
-    pub(super) fn over(&self, step: DVec3) -> f64 {
+    pub(crate) fn over(&self, step: DVec3) -> f64 {
         let (rise, length) = (self.0.iter().map(|slope| slope.dot(step).abs()).sum::<f64>(), step.length());
         (rise + Self::LEAST * length).min(Self::MOST * length)
     }

@@ -37,11 +37,11 @@ pub(crate) struct Solid<'a> {
     /// Half the size of its bounds.
     pub(crate) extent: DVec3,
     pub(crate) radius: f64,
-    pub(super) core: Core<'a>,
+    pub(crate) core: Core<'a>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Core<'a> {
+pub(crate) enum Core<'a> {
     /// From `-half` to `half`: a capsule or, if that is zero, a sphere.
     Segment {
         half: DVec3,
@@ -59,7 +59,7 @@ pub(super) enum Core<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Form<'a> {
+pub(crate) enum Form<'a> {
     /// The hull of two balls about Y, or of two discs.
     Ends {
         top: f64,
@@ -136,7 +136,7 @@ impl<'a> Solid<'a> {
 
     /// A point of the core that is farthest along `direction`, which may have any length.
     #[inline(always)]
-    pub(super) fn core_support(&self, direction: DVec3) -> DVec3 {
+    pub(crate) fn core_support(&self, direction: DVec3) -> DVec3 {
         match &self.core {
             Core::Segment { half } => *half * 1.0_f64.copysign(half.dot(direction)),
             Core::Box { axes, half } => *axes * half.copysign(axes.transpose() * direction),
@@ -151,7 +151,7 @@ impl<'a> Solid<'a> {
     }
 
     /// The signed distance from the core to a point and the outward normal, where they have a closed form.
-    pub(super) fn core_distance(&self, point: DVec3) -> Option<(f64, DVec3)> {
+    pub(crate) fn core_distance(&self, point: DVec3) -> Option<(f64, DVec3)> {
         match &self.core {
             Core::Box { axes, half } => {
                 let (distance, normal) = box_distance(*half, axes.transpose() * point);
@@ -169,7 +169,7 @@ impl<'a> Solid<'a> {
     }
 
     /// The same for a point inside a hull, whose nearest face a search of its corners can be slow to find.
-    pub(super) fn hull_distance(&self, point: DVec3) -> Option<(f64, DVec3)> {
+    pub(crate) fn hull_distance(&self, point: DVec3) -> Option<(f64, DVec3)> {
         let Core::Mapped { form: Form::Hull(hull), linear, shift } = &self.core else { return None };
         let to_normals = linear.inverse().transpose();
         let mut nearest = (f64::NEG_INFINITY, DVec3::Y);
@@ -188,7 +188,7 @@ impl<'a> Solid<'a> {
     }
 
     /// Whether the core is a single point.
-    pub(super) fn is_ball(&self) -> bool {
+    pub(crate) fn is_ball(&self) -> bool {
         matches!(self.core, Core::Segment { half: DVec3::ZERO })
     }
 
@@ -219,7 +219,7 @@ impl Form<'_> {
 
 /// The first of the points that are farthest along `direction`.
 #[inline]
-pub(super) fn farthest(points: impl IntoIterator<Item = DVec3>, direction: DVec3) -> DVec3 {
+pub(crate) fn farthest(points: impl IntoIterator<Item = DVec3>, direction: DVec3) -> DVec3 {
     let (mut best, mut best_reach) = (DVec3::NAN, f64::NEG_INFINITY);
     for point in points {
         let reach = point.dot(direction);

@@ -7,7 +7,7 @@ use hullpack_schema::{Primitive, Transform};
 
 use crate::kernel::obstacle::Obstacle;
 use crate::kernel::solid::{BuiltIn, Convex, Solid};
-use crate::shape::{Compound, Form, Shape};
+use crate::shape::{Form, Shape};
 use crate::tree::{FAR, Moving, Region};
 
 /// A plane and the empty shape hit nothing.
@@ -31,7 +31,7 @@ impl Convex for Shape {
 
     fn built_in(&self, pose: &Transform) -> Option<BuiltIn<'_>> {
         let (mut shape, mut transform) = (self, *pose);
-        while let Some(part) = shape.as_compound().and_then(Compound::only_part) {
+        for part in shape.lone_parts() {
             (shape, transform) = (part.shape(), transform.nest(part.transform()));
         }
         match shape.form() {

@@ -5,7 +5,7 @@ use hullpack_schema::SubShapeId;
 
 use super::pieces::{Placed, Visitor};
 use super::{Hit, Search};
-use crate::kernel::contacts::SurfaceContact;
+use crate::contact::surface::SurfaceContact;
 use crate::kernel::obstacle::Obstacle;
 use crate::kernel::solid::Solid;
 use crate::shape::Shape;

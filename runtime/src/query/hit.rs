@@ -3,7 +3,7 @@
 use glam::Vec3;
 use hullpack_schema::SubShapeId;
 
-use crate::kernel::contacts::SurfaceContact;
+use crate::contact::surface::SurfaceContact;
 
 /// Where a query met a shape.
 #[derive(Clone, Copy, Debug, PartialEq)]

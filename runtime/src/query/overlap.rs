@@ -6,7 +6,7 @@ use hullpack_schema::SubShapeId;
 use super::convex::{Posed, region_of};
 use super::pieces::{Placed, Visitor};
 use super::{Convex, Hit, Search};
-use crate::kernel::contacts::{SeamFilter, SurfaceContact};
+use crate::contact::surface::{SeamFilter, SurfaceContact};
 use crate::kernel::obstacle::Obstacle;
 use crate::kernel::solid::Solid;
 use crate::shape::Shape;

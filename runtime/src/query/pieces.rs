@@ -7,7 +7,7 @@ use crate::kernel::obstacle::{HalfSpace, Obstacle};
 use crate::kernel::solid::Solid;
 use crate::kernel::triangle::{ALL_REAL, Facet, Surface, Triangle};
 use crate::math::Frame;
-use crate::shape::{Compound, Form, Shape};
+use crate::shape::{Branch, Form, Shape};
 use crate::tree::{Region, STOP};
 
 /// A query, as a search of a shape sees it.
@@ -32,23 +32,17 @@ impl<'a> Placed<'a> {
     /// Visits the pieces that may be in a region, roughly nearest first, and returns the last limit.
     #[inline]
     pub(super) fn search(&self, region: &Region, limit: f32, visitor: &mut impl Visitor) -> f32 {
-        let path = SubShapePath::default();
-        match self.placement {
-            Some((transform, frame)) => search(self.shape, transform, &region.inside(frame), path, limit, visitor),
-            None => search(self.shape, &Transform::IDENTITY, region, path, limit, visitor),
-        }
+        let (shape, path) = (self.shape, SubShapePath::default());
+        let (transform, region) = match self.placement {
+            Some((transform, frame)) => (transform, &region.inside(frame)),
+            None => (&Transform::IDENTITY, region),
+        };
+        Branch { shape, transform, region, path }.walk(limit, &mut |branch, limit| visit_pieces(branch, limit, visitor))
     }
 }
 
-/// `region` is in the shape's own coordinates, and `transform` leads from those to the query's.
-fn search(
-    shape: &Shape,
-    transform: &Transform,
-    region: &Region,
-    path: SubShapePath,
-    limit: f32,
-    visitor: &mut impl Visitor,
-) -> f32 {
+fn visit_pieces(branch: &Branch<'_>, limit: f32, visitor: &mut impl Visitor) -> f32 {
+    let Branch { shape, transform, region, path } = *branch;
     match shape.form() {
         Form::Primitive(Primitive::Plane { normal }) => {
             visitor.visit(&HalfSpace::new(*normal, transform), path.id(), limit)
@@ -81,14 +75,7 @@ fn search(
                 visitor.visit(&Facet { triangle, surface: &surface }, id, limit)
             })
         }
-        Form::Compound(compound) => compound.search(region, limit, &mut |index, limit| {
-            let mut part = compound.part(index);
-            let (mut transform, mut region) = (transform.nest(part.transform()), region.inside(&part.frame));
-            while let Some(inner) = part.shape().as_compound().and_then(Compound::only_part) {
-                (part, transform, region) = (inner, transform.nest(inner.transform()), region.inside(&inner.frame));
-            }
-            search(part.shape(), &transform, &region, path.push(index as u32, compound.len()), limit, visitor)
-        }),
+        Form::Compound(_) => unreachable!("a walk visits no compounds"),
     }
 }
 

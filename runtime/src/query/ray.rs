@@ -7,7 +7,7 @@ use super::{Hit, ray_triangles};
 use crate::kernel::leeway::Precision;
 use crate::kernel::ray::{LocalRay, cast_hull, cast_primitive};
 use crate::math::Frame;
-use crate::shape::{Compound, Form, Shape};
+use crate::shape::{Form, Shape};
 use crate::tree::{Moving, Region, STOP};
 
 /// A ray. One whose origin is not finite, whose direction is zero or not finite, or whose range is negative or NaN,
@@ -154,7 +154,7 @@ impl Line {
         let (mut frame, mut shape) = (*frame, shape);
         let Precision { metre, mut placement } = self.precision;
         placement += (frame.origin().abs() / metre).max_element();
-        while let Some(part) = shape.as_compound().and_then(Compound::only_part) {
+        for part in shape.lone_parts() {
             placement += (part.frame.origin().abs() / frame.ellipsoid_to_local(metre)).max_element();
             (frame, shape) = (frame.nest(&part.frame), part.shape());
         }

@@ -8,9 +8,9 @@ use hullpack_schema::SubShapeId;
 use super::convex::{Posed, region_of};
 use super::pieces::{Placed, Visitor};
 use super::{Convex, Hit, Search};
+use crate::contact::sweeper::{RestingPlanes, Sweeper};
 use crate::kernel::obstacle::Obstacle;
 use crate::kernel::solid::Solid;
-use crate::kernel::sweeper::{RestingPlanes, Sweeper};
 use crate::shape::Shape;
 use crate::tree::Region;
 

@@ -8,8 +8,8 @@ use super::pieces::Placed;
 use super::{Convex, Hit, Overlap, Search, Sweep};
 use crate::kernel::point::{primitive_distance, triangle_distance};
 use crate::kernel::testing::{Random, SOLIDS};
-use crate::shape::{Frame, Shape};
-use crate::{Pack, Trust, simd};
+use crate::math::{Frame, simd};
+use crate::{Pack, Shape, Trust};
 
 const BALL: Primitive = Primitive::Sphere { radius: 0.25 };
 const CRATE: Primitive = Primitive::Box { half_extents: Vec3::new(0.5, 0.25, 0.75) };

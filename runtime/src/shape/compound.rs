@@ -31,8 +31,7 @@ impl Compound {
         }
     }
 
-    /// The part of a compound that is only a transform. Queries step through those in a loop, since they take no
-    /// sub-shape bits and so can nest far deeper than a stack allows.
+    /// The part of a compound that is only a transform.
     pub(crate) fn only_part(&self) -> Option<&Part> {
         (self.len() == 1).then(|| self.part(0))
     }

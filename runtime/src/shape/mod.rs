@@ -11,6 +11,7 @@ mod part;
 mod tests;
 mod totals;
 mod triangles;
+mod walk;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -27,6 +28,7 @@ pub use part::Part;
 pub(crate) use totals::Totals;
 pub use triangles::Triangle;
 pub(crate) use triangles::Triangles;
+pub(crate) use walk::Branch;
 
 use crate::artifact::Artifact;
 use crate::tree::Region;

@@ -3,8 +3,7 @@
 use hullpack::glam::{DQuat, Quat, Vec3};
 use hullpack::{BodyId, Motion, NewBody, Part, Primitive, Shape, Transform, Velocity, World};
 use hullpack_cooker::Geometry;
-use hullpack_rapier::rapier3d::geometry::SharedShape;
-use hullpack_rapier::{Rapier, ScaledShape};
+use hullpack_rapier::Rapier;
 
 use crate::fixtures::*;
 
@@ -106,14 +105,9 @@ fn bodies_come_to_rest_on_round_shapes() {
 }
 
 /// How far a frictionless body strays from a straight line in 2 s at 3 m/s.
-fn stray(floor: Shape, scale: [f32; 3], slider: Shape, has_edge_data: bool) -> f32 {
+fn stray(floor: Shape, scale: [f32; 3], slider: Shape) -> f32 {
     let mut world = simulation();
-    let ground = world.spawn(NewBody::new(floor.clone()).with_scale(scale).with_material(ice())).unwrap();
-    if !has_edge_data {
-        let collider = world.backend().collider_handle(ground).unwrap();
-        let bumpy = ScaledShape::new(floor, scale).unwrap().without_edge_data();
-        world.backend_mut().physics_mut().colliders[collider].set_shape(SharedShape::new(bumpy));
-    }
+    world.spawn(NewBody::new(floor).with_scale(scale).with_material(ice())).unwrap();
     let (start, velocity) = (Vec3::new(-3.0, 0.1, -0.7), Vec3::new(0.96, 0.0, 0.28) * 3.0);
     let body = dynamic(slider).with_material(ice()).at(start).with_velocity(Velocity::new(velocity, Vec3::ZERO));
     let body = world.spawn(body).unwrap();
@@ -124,16 +118,44 @@ fn stray(floor: Shape, scale: [f32; 3], slider: Shape, has_edge_data: bool) -> f
     errors.fold(0.0, f32::max)
 }
 
+/// The triangles of a surface as parts that know nothing of each other, so that every edge is active.
+fn loose_triangles(surface: &Shape) -> Shape {
+    let mut parts = Vec::new();
+    surface.triangles_in(surface.bounds(), |triangle| {
+        parts.push(Part::new("", primitive(Primitive::Triangle { points: triangle.corners }), Transform::IDENTITY));
+    });
+    Shape::compound(parts).unwrap()
+}
+
+#[test]
+fn a_body_that_goes_nan_is_reported_once_and_a_commit_brings_it_back() {
+    let mut world = simulation();
+    let [sick, well] = [0.0, 5.0].map(|x| world.spawn(dynamic(ball(0.5)).at([x, 0.0, 0.0])).unwrap());
+    world.step(TICK);
+    let before = world.body(sick).unwrap().pose();
+    world.backend_mut().rigid_body_mut(sick).unwrap().set_linvel(Vec3::NAN, true);
+    let reports = [(); 3].map(|()| {
+        world.step(TICK);
+        world.step_report().lost.clone()
+    });
+    assert_eq!(reports.concat(), [sick]);
+    assert!(world.body(sick).unwrap().pose() == before && position(&world, well).y < before.position.y);
+
+    world.commit(world.candidate(sick).unwrap()).unwrap();
+    world.step(TICK);
+    assert!(world.step_report().lost.is_empty() && position(&world, sick).y < before.position.y);
+}
+
 #[test]
 fn bodies_slide_over_flat_ground_without_a_hop_thanks_to_edge_data() {
     for floor in [flat_mesh(10.0, 20), flat_field(10.0, 20)] {
         for scale in [[1.0; 3], [-1.0, 1.0, 1.0], [1.0, -1.0, 1.0]] {
             let drum = primitive(Primitive::Cylinder { radius: 0.15, half_height: 0.1 });
             for slider in [cuboid([0.1; 3]), ball(0.1), wedge(), drum] {
-                let error = stray(floor.clone(), scale, slider.clone(), true);
+                let error = stray(floor.clone(), scale, slider.clone());
                 assert!(error < 1e-3, "{slider:?} strays {error} m on {floor:?} at {scale:?}");
             }
-            let error = stray(floor.clone(), scale, cuboid([0.1; 3]), false);
+            let error = stray(loose_triangles(&floor), scale, cuboid([0.1; 3]));
             assert!(error > 0.1, "the scenario does not bite: {error} m on {floor:?} at {scale:?}");
         }
     }

@@ -10,7 +10,7 @@ use hullpack_schema::{Primitive, Transform};
 
 use super::obstacle::Obstacle;
 use super::solid::Solid;
-use super::sweeper::{RestingPlanes, Stop, Sweeper};
+use crate::contact::sweeper::{RestingPlanes, Stop, Sweeper};
 
 fn placed(primitive: &Primitive, at: DVec3, rotation: DQuat) -> Solid<'static> {
     Solid::primitive(primitive, &Transform::from_translation(at).with_rotation(rotation)).unwrap()

@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3, dvec3};
 use hullpack_schema::{Primitive, SubShapeId};
 
 use super::{placed, sweep};
-use crate::kernel::contacts::{SeamFilter, SurfaceContact};
+use crate::contact::surface::{SeamFilter, SurfaceContact};
 use crate::kernel::obstacle::{Contact, Obstacle};
 use crate::kernel::solid::Solid;
 use crate::kernel::testing::{Random, SOLIDS};

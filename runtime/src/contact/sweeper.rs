@@ -6,9 +6,9 @@
 
 use glam::DVec3;
 
-use super::contacts::{Planes, SurfaceContact};
-use super::obstacle::{Contact, Obstacle, Path, SlopeError, slack};
-use super::solid::Solid;
+use super::surface::{Planes, SurfaceContact};
+use crate::kernel::obstacle::{Contact, Obstacle, Path, SlopeError, slack};
+use crate::kernel::solid::Solid;
 
 /// Where a sweep stops. The depth of its contact is zero unless the distance is.
 #[derive(Clone, Copy, Debug)]

@@ -1,11 +1,11 @@
 //! A cooked hull under a scale, shrunk so that rounding it by its convex radius grows nothing.
 
-use hullpack::Hull;
-use hullpack::glam::DVec3;
+use glam::DVec3;
+use hullpack_schema::format::payload::hull::Hull;
 
 use super::polygon::{self, Polygon};
 
-pub(crate) struct ShrunkHull {
+pub(super) struct ShrunkHull {
     pub(super) points: Vec<DVec3>,
     /// Each with its outward normal.
     pub(super) faces: Vec<(DVec3, Box<[DVec3]>)>,
@@ -16,11 +16,11 @@ pub(crate) struct ShrunkHull {
 
 impl ShrunkHull {
     /// `scale` is positive: a mirror has already selected the variant.
-    pub(crate) fn new(hull: Hull<'_>, scale: DVec3) -> Self {
+    pub(super) fn new(hull: Hull<'_>, scale: DVec3) -> Self {
         let corner = |index: usize| hull.point(index).as_dvec3() * scale;
         let corners: Vec<_> = (0..hull.points().len()).map(corner).collect();
         let center = corners.iter().sum::<DVec3>() / corners.len() as f64;
-        let plane = |(normal, offset): (hullpack::glam::Vec3, f32)| {
+        let plane = |(normal, offset): (glam::Vec3, f32)| {
             let (normal, length) = (normal.as_dvec3() / scale).normalize_and_length();
             (normal, f64::from(offset) / length)
         };

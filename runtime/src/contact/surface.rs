@@ -1,8 +1,7 @@
-//! Tells the contacts that a surface really has from those that only its seams have.
+//! The contacts of a query with a surface, and sifting out those that only its [seams](super::seam) have.
 //!
-//! An edge that is not real may be flat, a gentle ridge or, from behind, a sharp one, and one triangle cannot tell
-//! which. Its neighbours can: a contact with a flat seam lies in the plane of a deeper contact, and a contact with a
-//! ridge stands above all others.
+//! An edge that is not active may be flat, a gentle ridge or, from behind, a sharp one. So a contact with it waits until
+//! its neighbours have been seen.
 
 use std::cell::Cell;
 
@@ -11,8 +10,9 @@ use glam::DVec3;
 use hullpack_schema::SubShapeId;
 use smallvec::SmallVec;
 
-use super::obstacle::{Contact, Obstacle, SlopeError, slack};
-use super::solid::Solid;
+use super::seam::ContactPlane;
+use crate::kernel::obstacle::{Contact, Obstacle, SlopeError, slack};
+use crate::kernel::solid::Solid;
 
 /// Normals whose cosine is above this belong to one plane.
 const SAME_PLANE: f64 = 1.0 - 0.5 * SlopeError::MOST * SlopeError::MOST;
@@ -69,12 +69,12 @@ impl<T> SurfaceContact<T> {
     #[inline]
     fn covers<U>(&self, other: &SurfaceContact<U>) -> bool {
         let (ours, theirs) = (&self.contact, &other.contact);
+        // A face wins a tie with a seam, whichever way they were rounded.
         let allowance = if other.is_seam && !self.is_seam { self.slack } else { 0.0 };
-        let above = self.height(theirs.point) - self.slack;
+        let plane = ContactPlane { point: ours.point, normal: ours.normal, noise: self.slack, tilt: SlopeError::MOST };
         (other.is_seam || !self.is_seam && ours.normal.dot(theirs.normal) > SAME_PLANE)
             && theirs.depth <= ours.depth + allowance
-            && (above <= 0.0
-                || above * above <= SlopeError::MOST * SlopeError::MOST * ours.point.distance_squared(theirs.point))
+            && plane.buries(theirs.point)
     }
 }
 

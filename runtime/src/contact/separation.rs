@@ -1,19 +1,19 @@
 //! How far apart two convex leaves are, or how deep in each other.
 
-use hullpack::backend::gap_between;
-use hullpack::glam::DVec3;
+use glam::DVec3;
 
-use super::convex::{Convex, Core};
+use super::convex::{Core, RoundedCore};
 use super::polygon;
+use crate::kernel::between::gap_between;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Separation {
+pub(super) struct Separation {
     /// From the first leaf towards the second.
-    pub(crate) normal: DVec3,
+    pub(super) normal: DVec3,
     /// Negative where they overlap.
-    pub(crate) distance: f64,
+    pub(super) distance: f64,
     /// The nearest or deepest point of each.
-    pub(crate) points: [DVec3; 2],
+    pub(super) points: [DVec3; 2],
 }
 
 impl Separation {
@@ -22,7 +22,7 @@ impl Separation {
     }
 
     /// From the nearest points of the cores.
-    fn rounded(a: &Convex<'_>, b: &Convex<'_>, normal: DVec3, gap: f64, [on_a, on_b]: [DVec3; 2]) -> Self {
+    fn rounded(a: &RoundedCore<'_>, b: &RoundedCore<'_>, normal: DVec3, gap: f64, [on_a, on_b]: [DVec3; 2]) -> Self {
         let points = [on_a + normal * a.radius, on_b - normal * b.radius];
         Self { normal, distance: gap - a.radius - b.radius, points }
     }
@@ -34,19 +34,19 @@ pub(super) fn tolerance(reach: f64) -> f64 {
 }
 
 /// The gap between the shadows of two leaves on an axis, which their distance is never less than.
-pub(super) fn gap_along(a: &Convex<'_>, b: &Convex<'_>, normal: DVec3) -> f64 {
+pub(super) fn gap_along(a: &RoundedCore<'_>, b: &RoundedCore<'_>, normal: DVec3) -> f64 {
     (b.support(-normal) - a.support(normal)).dot(normal) - a.radius - b.radius
 }
 
 /// The separation from a face of `a` with this normal, as if that face had no end.
-pub(super) fn above(a: &Convex<'_>, b: &Convex<'_>, normal: DVec3) -> Separation {
+pub(super) fn above(a: &RoundedCore<'_>, b: &RoundedCore<'_>, normal: DVec3) -> Separation {
     let lowest = b.support(-normal);
     let height = normal.dot(lowest - a.support(normal));
     Separation::rounded(a, b, normal, height, [lowest - normal * height, lowest])
 }
 
 /// `None` if they are further apart than `margin`, or are both planes.
-pub(crate) fn separation(a: &Convex<'_>, b: &Convex<'_>, margin: f64) -> Option<Separation> {
+pub(super) fn separation(a: &RoundedCore<'_>, b: &RoundedCore<'_>, margin: f64) -> Option<Separation> {
     let found = match (&a.core, &b.core) {
         (Core::Plane(_), Core::Plane(_)) => return None,
         (_, Core::Plane(_)) => separation(b, a, margin)?.flipped(),
@@ -72,7 +72,7 @@ pub(crate) fn separation(a: &Convex<'_>, b: &Convex<'_>, margin: f64) -> Option<
     (found.distance <= margin).then_some(found)
 }
 
-fn of_solids(a: &Convex<'_>, b: &Convex<'_>, margin: f64) -> Option<Separation> {
+fn of_solids(a: &RoundedCore<'_>, b: &RoundedCore<'_>, margin: f64) -> Option<Separation> {
     let (ball_a, ball_b) = (a.ball(), b.ball());
     if ball_a.0.distance(ball_b.0) > ball_a.1 + ball_b.1 + margin {
         return None;

@@ -1,13 +1,13 @@
 //! When two moving shapes first meet, by conservative advancement.
 
-use hullpack::Bounds;
-use hullpack::glam::{DAffine3, DVec3};
-use rapier3d::math::Rotation;
-use rapier3d::parry::query::{NonlinearRigidMotion, ShapeCastHit, ShapeCastStatus};
+use glam::{DAffine3, DVec3, Vec3};
+use hullpack_schema::Bounds;
 
-use super::convex::{Convex, Core};
-use super::leaves::{Pair, bounds_of, leaves, mapped, widen};
+use super::convex::{Core, RoundedCore};
+use super::leaf::{bounds_of, mapped, widen};
+use super::pair::{ClosestPoints, Pair};
 use super::separation::{Separation, gap_along, separation};
+use crate::math::{Pose, Velocity, quat};
 
 /// Leaves closer than this have met.
 const TOUCHING: f64 = 1e-4;
@@ -15,8 +15,9 @@ const TOUCHING: f64 = 1e-4;
 const GRAZING: f32 = 0.02;
 
 /// What counts as meeting.
-#[derive(Clone, Copy)]
-pub(crate) enum Goal {
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Goal {
     /// Coming within a distance, or starting there.
     Within(f64),
     /// The same, unless they start there and are not closing.
@@ -25,28 +26,42 @@ pub(crate) enum Goal {
     Impact,
 }
 
+/// When and where two moving shapes meet.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Impact {
+    /// In the unit of the velocities. It is the start of the search if they had met by then.
+    pub time: f32,
+    /// How they lie at that time.
+    pub closest: ClosestPoints,
+    /// False if the search ran out of steps. The shapes are then still apart, and do not meet before this time.
+    pub has_converged: bool,
+}
+
 /// A steady drift, and a steady turn about a point that drifts along.
-struct Motion {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RigidMotion {
     start: DAffine3,
     center: DVec3,
     linear: DVec3,
     angular: DVec3,
 }
 
-impl Motion {
-    fn new(motion: &NonlinearRigidMotion) -> Self {
-        let start = widen(&motion.start);
-        let center = start.transform_point3(motion.local_center.into());
-        Self { start, center, linear: motion.linvel.into(), angular: motion.angvel.into() }
+impl RigidMotion {
+    /// From a pose at time zero. `center` is in the shape's own coordinates, and is usually its centre of mass.
+    pub fn new(start: Pose, center: Vec3, velocity: Velocity) -> Self {
+        let start = widen(start);
+        let center = start.transform_point3(center.into());
+        Self { start, center, linear: velocity.linear.into(), angular: velocity.angular.into() }
     }
 
     fn at(&self, time: f64) -> DAffine3 {
-        let turn = Rotation::from_scaled_axis((self.angular * time).as_vec3()).as_dquat().normalize();
+        let turn = quat::from_scaled_axis((self.angular * time).as_vec3()).as_dquat().normalize();
         DAffine3::from_rotation_translation(turn, self.center + self.linear * time - turn * self.center) * self.start
     }
 
     /// How far the core of a leaf reaches from the point that it turns about.
-    fn arm(&self, leaf: &Convex<'_>) -> f64 {
+    fn arm(&self, leaf: &RoundedCore<'_>) -> f64 {
         let (center, reach) = leaf.core_ball();
         self.start.transform_point3(center).distance(self.center) + reach
     }
@@ -54,12 +69,12 @@ impl Motion {
 
 /// Two leaves on their way.
 struct Approach<'a> {
-    leaves: [&'a Convex<'a>; 2],
-    motions: &'a [Motion; 2],
+    leaves: [&'a RoundedCore<'a>; 2],
+    motions: &'a [RigidMotion; 2],
 }
 
 impl Approach<'_> {
-    fn at(&self, time: f64) -> [Convex<'_>; 2] {
+    fn at(&self, time: f64) -> [RoundedCore<'_>; 2] {
         [0, 1].map(|side| self.leaves[side].moved(&self.motions[side].at(time)))
     }
 
@@ -110,7 +125,7 @@ impl Approach<'_> {
             Goal::Impact => {
                 let slack = grazing / 8.0;
                 let sunk = self.advance(first, end, distance.min(0.0) - grazing, slack);
-                // Rapier ignores an impact at the very start, so leaves that touch there are stopped once they sink.
+                // Solvers ignore an impact at the very start, so leaves that touch there are stopped once they sink.
                 if distance <= slack {
                     return self.center_nears([start, sunk.map_or(end, |sunk| sunk.0)], grazing).or(sunk);
                 }
@@ -125,7 +140,7 @@ impl Approach<'_> {
     /// is what keeps it from working its way through.
     fn center_nears(&self, [start, end]: [f64; 2], clearance: f64) -> Option<(f64, Separation)> {
         let [standing, moving] = self.leaves;
-        let center = Convex::new(Core::Point, 0.0, DAffine3::from_translation(moving.core_ball().0));
+        let center = RoundedCore::new(Core::Point, 0.0, DAffine3::from_translation(moving.core_ball().0));
         let approach = Approach { leaves: [standing, &center], motions: self.motions };
         let first = approach.separation(start).filter(|first| first.distance > 0.0 && moving.is_solid())?;
         let target = clearance.min(first.distance / 2.0);
@@ -135,15 +150,10 @@ impl Approach<'_> {
 }
 
 impl Pair<'_> {
-    /// The motions are in the order of the shapes.
-    pub(crate) fn cast(
-        &self,
-        motions: [&NonlinearRigidMotion; 2],
-        times: [f32; 2],
-        goal: Goal,
-    ) -> Option<ShapeCastHit> {
-        let motions @ [host, guest] = &self.ordered(motions).map(Motion::new);
-        let thickness = [self.host, self.guest].map(|shape| shape.ccd_thickness()).into_iter().filter(|&t| t > 0.0);
+    /// The first time within `times` at which the shapes meet. Their motions take the place of the pair's own pose.
+    pub fn cast(&self, motions: [RigidMotion; 2], times: [f32; 2], goal: Goal) -> Option<Impact> {
+        let motions @ [host, guest] = &self.ordered(motions);
+        let thickness = [self.host, self.guest].map(|shape| shape.thickness()).into_iter().filter(|&t| t > 0.0);
         let grazing = f64::from(thickness.fold(GRAZING, |grazing, thickness| grazing.min(thickness / 4.0)));
         let margin = TOUCHING + if let Goal::Within(target) | Goal::Closing(target) = goal { target } else { 0.0 };
         let [start, end] = times.map(f64::from);
@@ -152,7 +162,7 @@ impl Pair<'_> {
         let host_arm = f64::from(host_bounds.size().length()) + host.center.distance(host_bounds.center().into());
 
         let mut best = None::<(f64, Separation, [u32; 2])>;
-        leaves(self.guest, &DAffine3::IDENTITY, Bounds::EVERYTHING, &mut |moving| {
+        self.guest.leaves(&DAffine3::IDENTITY, Bounds::EVERYTHING, &mut |moving| {
             let (arm, reach) = (guest.arm(&moving.convex), moving.convex.ball().1);
             let apart = host.center.distance(guest.center) + arm + reach + margin;
             let past = (apart + host_arm) / speed;
@@ -162,7 +172,7 @@ impl Pair<'_> {
             let travel = speed * (end - start);
             let stretches = if travel < 1e6 { (travel / (8.0 * reach)).clamp(1.0, 64.0) as u32 } else { 1 };
             let span = (end - start) / f64::from(stretches);
-            let swing = |motion: &Motion, arm: f64| (motion.angular.length() * span).min(2.0) * arm;
+            let swing = |motion: &RigidMotion, arm: f64| (motion.angular.length() * span).min(2.0) * arm;
             let stray = margin + swing(guest, arm) + swing(host, apart + speed * end.abs());
             let bounds_at = |time: f64| moving.convex.moved(&(host.at(time).inverse() * guest.at(time))).bounds();
 
@@ -171,7 +181,7 @@ impl Pair<'_> {
                     break;
                 }
                 let region = bounds_at(from).union(bounds_at(from + span)).grown(stray as f32);
-                leaves(self.host, &DAffine3::IDENTITY, mapped(region, &DAffine3::IDENTITY), &mut |standing| {
+                self.host.leaves(&DAffine3::IDENTITY, mapped(region, &DAffine3::IDENTITY), &mut |standing| {
                     let approach = Approach { leaves: [&standing.convex, &moving.convex], motions };
                     let met = approach.meet([start, best.map_or(end, |(time, ..)| time)], goal, grazing);
                     let met = met.map(|(time, found)| (time, found, [standing.id, moving.id]));
@@ -182,16 +192,15 @@ impl Pair<'_> {
         });
 
         let (time, found, ids) = best?;
-        let [(witness1, normal1, subshape1), (witness2, normal2, subshape2)] = self.ordered([0, 1].map(|side| {
-            let (inward, normal) = (motions[side].at(time).inverse(), [found.normal, -found.normal][side]);
-            (inward.transform_point3(found.points[side]).as_vec3(), (inward.matrix3 * normal).as_vec3(), ids[side])
-        }));
-        let status = match time == start {
-            true => ShapeCastStatus::PenetratingOrWithinTargetDist,
-            false if found.distance > margin + grazing => ShapeCastStatus::OutOfIterations,
-            false => ShapeCastStatus::Converged,
+        let inward = motions.map(|motion| motion.at(time).inverse());
+        let closest = ClosestPoints {
+            leaves: self.ordered(ids),
+            points: self.ordered([0, 1].map(|side| inward[side].transform_point3(found.points[side]).as_vec3())),
+            normals: self.ordered(
+                [inward[0].matrix3 * found.normal, inward[1].matrix3 * -found.normal].map(|normal| normal.as_vec3()),
+            ),
+            distance: found.distance as f32,
         };
-        let time_of_impact = time as f32;
-        Some(ShapeCastHit { time_of_impact, witness1, witness2, normal1, normal2, status, subshape1, subshape2 })
+        Some(Impact { time: time as f32, closest, has_converged: time == start || found.distance <= margin + grazing })
     }
 }

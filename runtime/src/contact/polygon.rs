@@ -1,6 +1,6 @@
 //! Flat convex polygons, of which segments and points are the smallest.
 
-use hullpack::glam::DVec3;
+use glam::DVec3;
 use smallvec::SmallVec;
 
 pub(super) type Polygon = SmallVec<[DVec3; 10]>;
@@ -46,16 +46,4 @@ pub(super) fn nearest(corners: &[DVec3], normal: DVec3, point: DVec3) -> DVec3 {
     }
     let on_edges = edges(corners).map(|edge| nearest_on_segment(edge, point));
     on_edges.min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point))).unwrap_or(point)
-}
-
-/// The point that is furthest in a direction.
-pub(super) fn furthest(points: &[DVec3], direction: DVec3) -> DVec3 {
-    let mut best = (f64::NEG_INFINITY, DVec3::ZERO);
-    for &point in points {
-        let reach = point.dot(direction);
-        if reach > best.0 {
-            best = (reach, point);
-        }
-    }
-    best.1
 }

@@ -3,17 +3,18 @@
 use std::f64::consts::FRAC_1_SQRT_2;
 use std::sync::Arc;
 
-use hullpack::glam::{DAffine3, DVec3};
-use hullpack::{Bounds, Primitive};
-use rapier3d::parry::shape::{PolygonalFeature, PolygonalFeatureMap};
+use glam::{DAffine3, DVec3};
+use hullpack_schema::{Bounds, Primitive};
 use smallvec::smallvec;
 
 use super::hull::ShrunkHull;
-use super::polygon::{self, Polygon};
+use super::leaf::SupportMap;
+use super::polygon::Polygon;
+use crate::kernel::solid::farthest;
 
 #[derive(Clone)]
 #[expect(clippy::large_enum_variant, reason = "a box would be an allocation for each triangle in contact")]
-pub(crate) enum Core<'a> {
+pub(super) enum Core<'a> {
     Point,
     /// The hull of two balls on the Y axis, of which at least one is a point.
     Balls(Ends),
@@ -24,26 +25,26 @@ pub(crate) enum Core<'a> {
     /// A triangle, with its normal.
     Flat(Polygon, DVec3),
     Plane(DVec3),
-    /// One of parry's, with its bounding ball.
-    Foreign(&'a dyn PolygonalFeatureMap, (DVec3, f64)),
+    /// One of an engine's own.
+    Foreign(&'a dyn SupportMap),
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Ends {
+pub(super) struct Ends {
     top: f64,
     bottom: f64,
     half_height: f64,
 }
 
 impl Ends {
-    /// The furthest point of each end, where `across` is that of an end of radius 1.
+    /// The farthest point of each end, where `across` is that of an end of radius 1.
     fn rims(self, across: DVec3) -> [DVec3; 2] {
         [across * self.top + DVec3::Y * self.half_height, across * self.bottom - DVec3::Y * self.half_height]
     }
 }
 
 #[derive(Clone)]
-pub(crate) struct Convex<'a> {
+pub(super) struct RoundedCore<'a> {
     pub(super) core: Core<'a>,
     pub(super) radius: f64,
     /// Rigid.
@@ -58,8 +59,8 @@ pub(super) struct Face {
     pub(super) normal: Option<DVec3>,
 }
 
-impl<'a> Convex<'a> {
-    pub(crate) fn new(core: Core<'a>, radius: f64, pose: DAffine3) -> Self {
+impl<'a> RoundedCore<'a> {
+    pub(super) fn new(core: Core<'a>, radius: f64, pose: DAffine3) -> Self {
         Self { core, radius, pose }
     }
 
@@ -102,17 +103,17 @@ impl<'a> Convex<'a> {
         self.pose.matrix3.transpose() * direction
     }
 
-    /// The core's furthest point in a direction.
+    /// The core's farthest point in a direction.
     pub(super) fn support(&self, direction: DVec3) -> DVec3 {
         let direction = self.to_local(direction);
         self.pose.transform_point3(match &self.core {
             Core::Point | Core::Plane(_) => DVec3::ZERO,
-            Core::Balls(ends) => polygon::furthest(&ends.rims(direction.normalize_or_zero()), direction),
-            Core::Discs(ends) => polygon::furthest(&ends.rims(direction.with_y(0.0).normalize_or_zero()), direction),
+            Core::Balls(ends) => farthest(ends.rims(direction.normalize_or_zero()), direction),
+            Core::Discs(ends) => farthest(ends.rims(direction.with_y(0.0).normalize_or_zero()), direction),
             Core::Box(half_extents) => half_extents.copysign(direction),
-            Core::Hull(hull) => polygon::furthest(&hull.points, direction),
-            Core::Flat(corners, _) => polygon::furthest(corners, direction),
-            Core::Foreign(shape, _) => shape.local_support_point(direction.as_vec3()).into(),
+            Core::Hull(hull) => farthest(hull.points.iter().copied(), direction),
+            Core::Flat(corners, _) => farthest(corners.iter().copied(), direction),
+            Core::Foreign(shape) => shape.support(direction.as_vec3()).into(),
         })
     }
 
@@ -127,7 +128,10 @@ impl<'a> Convex<'a> {
                 let center = corners.iter().sum::<DVec3>() / corners.len() as f64;
                 (center, corners.iter().map(|corner| corner.distance_squared(center)).fold(0.0, f64::max).sqrt())
             }
-            Core::Foreign(_, ball) => *ball,
+            Core::Foreign(shape) => {
+                let (center, reach) = shape.bounding_ball();
+                (center.into(), reach.into())
+            }
         };
         (self.pose.transform_point3(center), reach)
     }
@@ -174,13 +178,11 @@ impl<'a> Convex<'a> {
                 best.map_or((Polygon::new(), None), |(normal, corners)| (Polygon::from_slice(corners), Some(*normal)))
             }
             Core::Flat(corners, normal) => facing(corners, *normal),
-            Core::Foreign(shape, _) => {
-                let mut feature = PolygonalFeature::default();
-                shape.local_support_feature(direction.as_vec3(), &mut feature);
-                let [a, b, c, _] = feature.vertices.map(DVec3::from);
-                let corners = &feature.vertices.map(DVec3::from)[..feature.num_vertices];
-                let normal = (b - a).cross(c - a).try_normalize().filter(|_| corners.len() >= 3);
-                normal.map_or_else(|| (Polygon::from_slice(corners), None), |normal| facing(corners, normal))
+            Core::Foreign(shape) => {
+                let mut corners = Polygon::new();
+                shape.face(direction.as_vec3(), &mut |corner| corners.push(corner.into()));
+                let normal = corners.first_chunk().and_then(|&[a, b, c]| (b - a).cross(c - a).try_normalize());
+                normal.map_or_else(|| (corners.clone(), None), |normal| facing(&corners, normal))
             }
         };
         corners.iter_mut().for_each(|corner| *corner = self.pose.transform_point3(*corner));

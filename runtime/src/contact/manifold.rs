@@ -1,16 +1,16 @@
 //! The points at which two leaves touch.
 
-use hullpack::glam::DVec3;
+use glam::DVec3;
 use smallvec::SmallVec;
 
-use super::convex::{Convex, Face};
+use super::convex::{Face, RoundedCore};
 use super::polygon;
 use super::separation::{Separation, tolerance};
 
-/// A point on the second leaf, and its distance from the first along the patch's normal.
+/// A point on the second leaf, and its distance from the first along the manifold's normal.
 pub(super) type Point = (DVec3, f64);
 
-pub(super) struct Patch {
+pub(super) struct Manifold {
     /// The sub-shape of each side.
     pub(super) ids: [u32; 2],
     /// From the first leaf towards the second.
@@ -21,20 +21,20 @@ pub(super) struct Patch {
 /// Normals whose cosine is above this are one.
 pub(super) const SAME_NORMAL: f64 = 0.9999;
 
-impl Patch {
+impl Manifold {
     /// Where the faces that meet along the separation's normal overlap, and at least its own point.
-    pub(super) fn new(ids: [u32; 2], [a, b]: [&Convex<'_>; 2], found: &Separation, margin: f64) -> Self {
-        let mut patch = Self::of_faces(ids, [a, b], found.normal, margin);
+    pub(super) fn new(ids: [u32; 2], [a, b]: [&RoundedCore<'_>; 2], found: &Separation, margin: f64) -> Self {
+        let mut manifold = Self::of_faces(ids, [a, b], found.normal, margin);
         let noise = tolerance(b.ball().1);
-        patch.points.retain(|point| point.1 >= found.distance - 10.0 * noise);
-        if patch.points.iter().all(|point| point.1 > found.distance + noise) {
-            patch.points.push((found.points[1], found.distance));
+        manifold.points.retain(|point| point.1 >= found.distance - 10.0 * noise);
+        if manifold.points.iter().all(|point| point.1 > found.distance + noise) {
+            manifold.points.push((found.points[1], found.distance));
         }
-        patch
+        manifold
     }
 
     /// Where the faces that meet along a normal overlap, which may be nowhere.
-    pub(super) fn of_faces(ids: [u32; 2], [a, b]: [&Convex<'_>; 2], normal: DVec3, margin: f64) -> Self {
+    pub(super) fn of_faces(ids: [u32; 2], [a, b]: [&RoundedCore<'_>; 2], normal: DVec3, margin: f64) -> Self {
         let (face_a, face_b) = (a.face(normal, b.core_ball().0), b.face(-normal, a.core_ball().0));
         let rank = |face: &Face| face.normal.map_or(face.corners.len() as f64 - 3.0, |own| own.dot(normal).abs());
         let mut points = SmallVec::new();
