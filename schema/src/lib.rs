@@ -10,9 +10,13 @@ mod key;
 mod kind;
 pub mod limits;
 mod mass;
+#[doc(hidden)]
+pub mod nearest;
 mod primitive;
 mod rules;
 mod scale;
+#[doc(hidden)]
+pub mod stamp;
 mod sub_shape;
 mod surface;
 mod tessellate;

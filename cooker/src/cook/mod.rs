@@ -1,19 +1,19 @@
 //! Turning validated geometry into artifacts.
 
 mod compound;
+mod context;
 mod decompose;
 mod fallback;
 mod height_field;
 pub(crate) mod hull;
 mod key;
-mod kitchen;
 mod mesh;
 mod shapes;
 mod tree;
 
 use hullpack_schema::format::AlignedBytes;
 
-pub(crate) use self::kitchen::Kitchen;
+pub(crate) use self::context::CookContext;
 pub(crate) use self::shapes::{CookedShape, CookedShapes, cook_shapes};
 use crate::report::Diagnostic;
 use crate::store::{Blob, Product};

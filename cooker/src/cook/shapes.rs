@@ -8,9 +8,9 @@ use glam::{DVec3, Vec3};
 use hullpack_schema::format::{AlignedBytes, payload};
 use hullpack_schema::{Digest, Primitive, ShapeKind, Transform};
 
+use super::context::{cook_leaf, effort};
 use super::fallback::{Fallbacks, StandIn};
-use super::kitchen::{cook_leaf, effort};
-use super::{Blob, Kitchen, Product, compound, key};
+use super::{Blob, CookContext, Product, compound, key};
 use crate::description::{Child, Distinct, Geometry, Names, ShapeDescription};
 use crate::report::{Diagnostic, Progress};
 
@@ -43,7 +43,7 @@ pub(crate) struct CookedShapes<'a> {
 pub(crate) fn cook_shapes<'a>(
     shapes: &'a [ShapeDescription],
     world_scales: &[DVec3],
-    kitchen: &Kitchen<'_>,
+    context: &CookContext<'_>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> CookedShapes<'a> {
     let geometry = |at: usize| &shapes[at].geometry;
@@ -52,18 +52,18 @@ pub(crate) fn cook_shapes<'a>(
     let keys: Vec<_> = (0..shapes.len()).map(|at| key::cook_key(geometry(at), sources[at], world_scales[at])).collect();
 
     let orders = Distinct::by(&keys);
-    (kitchen.progress)(Progress::Found(orders.values().iter().map(|&at| effort(geometry(at))).sum()));
+    (context.progress)(Progress::Found(orders.values().iter().map(|&at| effort(geometry(at))).sum()));
     let products = orders.map(|at| {
         let product = match geometry(at) {
             Geometry::Compound(_) => Product::default(),
-            leaf => kitchen.obtain(keys[at], || cook_leaf(leaf, world_scales[at])),
+            leaf => context.obtain(keys[at], || cook_leaf(leaf, world_scales[at])),
         };
-        (kitchen.progress)(Progress::Done(effort(geometry(at))));
+        (context.progress)(Progress::Done(effort(geometry(at))));
         product
     });
 
     let cooked = CookedShapes { shapes: Vec::with_capacity(shapes.len()), positions: Vec::new() };
-    let mut list = List { cooked, kitchen, names: Names::beside(shapes), compounds: HashMap::new() };
+    let mut list = List { cooked, context, names: Names::beside(shapes), compounds: HashMap::new() };
     let mut fallbacks = Fallbacks::new(shapes);
     for (at, origin) in shapes.iter().enumerate() {
         diagnostics.extend(products[at].findings.iter().map(|finding| finding.clone().at_node(origin.node())));
@@ -75,7 +75,7 @@ pub(crate) fn cook_shapes<'a>(
             Ok(stand_in) => shape.fallback = stand_in.map(|stand_in| list.add_stand_in(&shape, stand_in)),
             Err(fault) => diagnostics.push(fault.at_node(origin.node())),
         }
-        shape.artifact = kitchen.serve(&origin.name, shape.artifact);
+        shape.artifact = context.retagged(&origin.name, shape.artifact);
         let position = list.add(shape);
         list.cooked.positions.push(position);
     }
@@ -103,7 +103,7 @@ impl<'a> CookedShape<'a> {
 
 struct List<'a, 'k> {
     cooked: CookedShapes<'a>,
-    kitchen: &'k Kitchen<'k>,
+    context: &'k CookContext<'k>,
     names: Names,
     compounds: HashMap<Digest, Arc<Blob>>,
 }
@@ -137,7 +137,7 @@ impl<'a> List<'a, '_> {
         let source_hash = key::of_compound(placed().map(|(part, transform)| (part.source_hash, transform)));
         let artifacts = key::of_compound(placed().map(|(part, transform)| (part.artifact.digest, transform)));
         let key = key::cook_key(&origin.geometry, artifacts, DVec3::ONE);
-        let obtain = || self.kitchen.obtain(key, || cook_compound(placed()).into()).artifacts.swap_remove(0);
+        let obtain = || self.context.obtain(key, || cook_compound(placed()).into()).artifacts.swap_remove(0);
         let artifact = Arc::clone(self.compounds.entry(key).or_insert_with(obtain));
         CookedShape { parts, ..CookedShape::new(origin, source_hash, key, artifact) }
     }
@@ -162,7 +162,7 @@ impl<'a> List<'a, '_> {
         let source = key::source_hash(&geometry);
         let key = key::cook_key(&geometry, source, world_scale);
         // A stand-in is rough by request, so how it differs from its points is no finding.
-        let product = self.kitchen.obtain(key, || cook_leaf(&geometry, world_scale));
+        let product = self.context.obtain(key, || cook_leaf(&geometry, world_scale));
         let mut cooked = self.leaf(shape.origin, source, key, &product);
         cooked.name = self.names.derive(&shape.name, "fallback").into();
         if center != Vec3::ZERO {

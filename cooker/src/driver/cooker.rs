@@ -8,7 +8,7 @@ use std::sync::Arc;
 use hullpack_schema::format::artifact::PayloadTag;
 use hullpack_schema::format::sections::Section;
 
-use crate::cook::{Kitchen, cook_shapes};
+use crate::cook::{CookContext, cook_shapes};
 use crate::description::Description;
 use crate::import::{ImportOptions, Input, Unmarked, import};
 use crate::pack::{CookedPack, SigningKey, assemble, check_depth};
@@ -191,10 +191,10 @@ impl Cooker {
     /// No stage stops at a fault, so that one run reports them all.
     fn run(&self, description: Description, mut report: Report) -> Result<CookedPack, CookError> {
         let (description, world_scales) = validate(description, &mut report.diagnostics);
-        let kitchen = Kitchen::new(self.cache.as_ref(), &*self.progress.0, &self.foreign_payloads);
-        let cooked = cook_shapes(&description.shapes, &world_scales, &kitchen, &mut report.diagnostics);
+        let context = CookContext::new(self.cache.as_ref(), &*self.progress.0, &self.foreign_payloads);
+        let cooked = cook_shapes(&description.shapes, &world_scales, &context, &mut report.diagnostics);
         check_depth(&cooked.shapes, &mut report.diagnostics);
-        kitchen.close(&mut report);
+        context.close(&mut report);
 
         let mut counted = HashSet::new();
         let distinct = cooked.shapes.iter().filter(|shape| counted.insert(shape.artifact.digest));

@@ -7,8 +7,8 @@ mod bake;
 mod budget;
 mod geometry;
 mod near_misses;
-mod placement;
 mod reach;
+mod sheared;
 #[cfg(test)]
 mod tests;
 mod values;

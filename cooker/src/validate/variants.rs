@@ -14,7 +14,7 @@ use hullpack_schema::{Bounds, Motion, Primitive, ShapeKind, ShapeRules, Transfor
 use super::bake::{Deferred, bake_primitive};
 use super::budget::Budget;
 use super::geometry::{check_primitive, leaf_bounds};
-use super::placement::Placement;
+use super::sheared::ShearedTransform;
 use crate::description::{
     BodyDescription, Child, DecompositionSettings, Description, Geometry, ShapeDescription, ShapeId,
 };
@@ -111,7 +111,7 @@ impl Variants {
     }
 
     /// The variant that a placement needs, and the legal transform that goes with it.
-    fn choose(&self, shape: usize, placement: Placement, solid: bool) -> (Request, Transform) {
+    fn choose(&self, shape: usize, placement: ShearedTransform, solid: bool) -> (Request, Transform) {
         let plain = self.plain(shape);
         let solid = solid && plain.is_hollow;
         let magnitudes = placement.transform.scale.abs();
@@ -138,7 +138,7 @@ impl Variants {
                 self.add(next, Primitive::Empty.into(), None);
                 continue;
             }
-            let place = |child: &Child| Placement::new(child.transform, child.shear).mapped(next.map());
+            let place = |child: &Child| ShearedTransform::new(child.transform, child.shear).mapped(next.map());
             let children = self.authored[next.shape].children().iter();
             let parts: Vec<_> = children.map(|child| self.choose(child.shape.0, place(child), next.solid)).collect();
             let waiting = pending.len();
@@ -242,7 +242,8 @@ impl Variants {
 
     fn place_body(&mut self, body: &mut BodyDescription) {
         let (authored, is_dynamic) = (body.shape.0, body.motion == Motion::Dynamic);
-        let (request, transform) = self.choose(authored, Placement::new(body.transform, body.shear.take()), is_dynamic);
+        let (request, transform) =
+            self.choose(authored, ShearedTransform::new(body.transform, body.shear.take()), is_dynamic);
         (body.shape, body.transform) = (ShapeId(self.make(request)), transform);
         self.faults.extend(self.budget.take_warning().map(|warning| warning.at_node(&body.name)));
 

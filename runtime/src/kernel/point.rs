@@ -2,6 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use hullpack_schema::Primitive;
+pub(crate) use hullpack_schema::nearest::{nearest_on_triangle, nearest_share};
 
 /// The distance from `point` to the surface, negative inside, and the outward unit normal at the nearest point.
 ///
@@ -92,32 +93,6 @@ pub(crate) fn triangle_distance(corners: &[DVec3; 3], point: DVec3) -> (f64, DVe
     (distance, if is_noise { (b - a).cross(c - a).normalize_or(DVec3::Y) } else { offset.normalize_or(DVec3::Y) })
 }
 
-/// How far from `a` to `b`, from 0 to 1, a segment is nearest the origin.
-#[inline]
-pub(super) fn nearest_share(a: DVec3, b: DVec3) -> f64 {
-    let along = b - a;
-    let (reach, length_squared) = (-a.dot(along), along.length_squared());
-    let share = reach / length_squared;
-    // A segment without length gives NaN, and so 0.
-    if share > 0.0 { if share < 1.0 { share } else { 1.0 } } else { 0.0 }
-}
-
-/// The point of a triangle that is nearest the origin. The triangle may have no area.
-#[inline]
-pub(crate) fn nearest_on_triangle(&[a, b, c]: &[DVec3; 3]) -> DVec3 {
-    let normal = (b - a).cross(c - a);
-    let mut nearest = DVec3::INFINITY;
-    for (from, to) in [(a, b), (b, c), (c, a)] {
-        if from.cross(to - from).dot(normal) <= 0.0 {
-            let point = from + (to - from) * nearest_share(from, to);
-            if point.length_squared() < nearest.length_squared() {
-                nearest = point;
-            }
-        }
-    }
-    if nearest.x == f64::INFINITY { normal * (normal.dot(a) / normal.length_squared()) } else { nearest }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -137,7 +112,7 @@ mod tests {
 
     #[test]
     fn a_signed_distance_is_the_largest_gap_to_any_supporting_plane() {
-        let mut random = Random(1);
+        let mut random = Random::new(1);
         for solid in &SOLIDS {
             let on_axis = (-8..=8).map(|step| DVec3::Y * f64::from(step) / 4.0);
             let scattered: Vec<_> = (0..400).map(|index| random.point([0.5, 2.0][index % 2])).collect();
@@ -154,7 +129,7 @@ mod tests {
 
     #[test]
     fn no_corner_is_nearer_than_the_plane_through_the_nearest_point() {
-        let mut random = Random(2);
+        let mut random = Random::new(2);
         for index in 0..2000 {
             let [a, b, c] = [(); 3].map(|()| random.point(2.0));
             let corners = if index % 10 == 0 { [a, b, b] } else { [a, b, c] };

@@ -264,7 +264,7 @@ mod tests {
 
     #[test]
     fn rays_agree_with_marching_from_near_and_far() {
-        let mut random = Random(3);
+        let mut random = Random::new(3);
         for solid in &SOLIDS {
             let mut hits = 0;
             for index in 0..3000 {

@@ -3,15 +3,16 @@
 use glam::{DQuat, DVec3, Vec3};
 use hullpack_schema::Primitive;
 
-/// A SplitMix64 stream.
-pub(crate) struct Random(pub(crate) u64);
+/// Seeded geometry.
+pub(crate) struct Random(fastrand::Rng);
 
 impl Random {
+    pub(crate) fn new(seed: u64) -> Self {
+        Self(fastrand::Rng::with_seed(seed))
+    }
+
     pub(crate) fn between(&mut self, low: f64, high: f64) -> f64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let bits = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        low + (high - low) * ((bits ^ bits >> 31) as f64 / u64::MAX as f64)
+        low + (high - low) * self.0.f64()
     }
 
     /// A point in the cube of that half extent.

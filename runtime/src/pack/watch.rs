@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use super::{OpenOptions, Pack, PackError, PackErrorKind, Trust};
 use hullpack_schema::Digest;
+use hullpack_schema::stamp::Stamp;
 
 /// How often the file is looked at. For one file that costs next to nothing and, unlike notifications, it works on
 /// network drives, through links that are swapped, and when the folder itself is replaced.
@@ -106,7 +107,7 @@ impl PackWatcher {
         // The game may change its working directory.
         let file = File { path: std::path::absolute(path).map_err(failed)?, trust: trust.clone(), open };
         // Stamped first, so that a version that arrives while this one is read is not missed.
-        let (stamp, pack) = (file.stamp(), file.read()?);
+        let (stamp, pack) = (Stamp::of(&file.path), file.read()?);
         let mailbox = Arc::<Mailbox>::default();
         let (id, recipient) = (pack.id(), Arc::downgrade(&mailbox));
         let thread = thread::Builder::new().name("hullpack-watch".into());
@@ -117,9 +118,6 @@ impl PackWatcher {
 
 type Open = Box<dyn Fn(&Path, &Trust) -> Result<Pack, PackError> + Send>;
 
-/// A file's length, time and inode, one of which differs between any two versions. `None` while it is missing.
-type Stamp = Option<(u64, Option<SystemTime>, u64)>;
-
 struct File {
     path: PathBuf,
     trust: Trust,
@@ -127,15 +125,6 @@ struct File {
 }
 
 impl File {
-    fn stamp(&self) -> Stamp {
-        let data = self.path.metadata().ok()?;
-        #[cfg(unix)]
-        let inode = std::os::unix::fs::MetadataExt::ino(&data);
-        #[cfg(not(unix))]
-        let inode = 0;
-        Some((data.len(), data.modified().ok(), inode))
-    }
-
     fn read(&self) -> Result<Pack, PackError> {
         let pack = (self.open)(&self.path, &self.trust)?;
         pack.verify()?;
@@ -144,12 +133,12 @@ impl File {
         Ok(pack)
     }
 
-    fn follow(&self, mut stamp: Stamp, mut id: Digest, recipient: &Weak<Mailbox>) {
+    fn follow(&self, mut stamp: Option<Stamp>, mut id: Digest, recipient: &Weak<Mailbox>) {
         let (mut bad_since, mut is_reported) = (None::<Instant>, false);
         loop {
             thread::park_timeout(INTERVAL);
             let Some(mailbox) = recipient.upgrade() else { return };
-            let before = std::mem::replace(&mut stamp, self.stamp());
+            let before = std::mem::replace(&mut stamp, Stamp::of(&self.path));
             let is_new = stamp != before;
             if !is_new && bad_since.is_none_or(|since| since.elapsed() < PATIENCE) {
                 continue;

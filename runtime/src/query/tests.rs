@@ -92,7 +92,7 @@ impl Truth {
 
 /// Every kind under every pattern of signs, at the most uneven scale that it takes, inside a mirrored compound.
 fn for_each_kind(mut check: impl FnMut(&Shape, &Truth, &mut Random)) {
-    let mut random = Random(1);
+    let mut random = Random::new(1);
     let wedge = TriangleMesh::new(
         [[-0.5, -0.5, -0.25], [1.0, -0.5, 0.0], [0.0, 0.75, 0.0], [0.0, -0.25, 1.0]],
         [[0, 2, 1], [0, 1, 3], [1, 2, 3], [2, 0, 3]],
@@ -259,11 +259,11 @@ fn a_slide_crosses_the_joint_between_two_targets_in_either_order() {
 
 #[test]
 fn every_simd_level_gives_the_same_bits() {
-    let mut random = Random(2);
+    let mut random = Random::new(2);
     let heights: Vec<_> = (0..81).map(|_| random.between(0.0, 2.0).floor() as f32).collect();
     let terrain = cook(grid(&heights), &[Transform::IDENTITY.with_rotation(DQuat::from_rotation_x(0.2))], true);
     let answers = simd::on_every_level(|| {
-        let (mut random, mut all, mut hits) = (Random(3), Vec::new(), Vec::new());
+        let (mut random, mut all, mut hits) = (Random::new(3), Vec::new(), Vec::new());
         for _ in 0..300 {
             let (origin, direction) = (random.point(3.0).as_vec3(), random.direction().as_vec3());
             terrain.overlap(&Overlap::new(&CAPSULE, origin), &mut hits);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rpds::{HashTrieMapSync, VectorSync};
 
-use super::totals::Tally;
+use super::totals::TotalsTree;
 use super::{Part, Totals};
 use crate::tree::{DynamicBvh, Shared};
 
@@ -44,7 +44,7 @@ pub(crate) struct Editable {
     pub(super) names: Names,
     /// Keyed by index.
     pub(super) tree: DynamicBvh<Shared>,
-    tally: Option<Arc<Tally>>,
+    tally: Option<Arc<TotalsTree>>,
 }
 
 impl Editable {
@@ -52,7 +52,7 @@ impl Editable {
         let totals: Vec<_> = parts.iter().map(Part::totals).collect();
         let mut tree = DynamicBvh::default();
         tree.extend(&(0..).zip(totals.iter().map(|totals| totals.bounds)).collect::<Vec<_>>());
-        Self { parts: parts.into_iter().collect(), names, tree, tally: Tally::new(&totals) }
+        Self { parts: parts.into_iter().collect(), names, tree, tally: TotalsTree::new(&totals) }
     }
 
     pub(super) fn totals(&self) -> Totals {
@@ -63,7 +63,7 @@ impl Editable {
         let (index, totals) = (self.parts.len(), part.totals());
         self.names.insert(&part, index);
         self.tree.set(index as u32, totals.bounds);
-        self.tally = Some(self.tally.as_ref().map_or_else(|| Tally::one(totals), |tally| tally.pushed(totals)));
+        self.tally = Some(self.tally.as_ref().map_or_else(|| TotalsTree::one(totals), |tally| tally.pushed(totals)));
         self.parts.push_back_mut(part);
     }
 

@@ -47,13 +47,13 @@ fn first_half(count: usize) -> usize {
 }
 
 /// The totals of one or more parts, with those of their halves, in a tree whose edited copies share all but one path.
-pub(super) struct Tally {
+pub(super) struct TotalsTree {
     pub(super) totals: Totals,
     count: usize,
-    halves: Option<[Arc<Tally>; 2]>,
+    halves: Option<[Arc<TotalsTree>; 2]>,
 }
 
-impl Tally {
+impl TotalsTree {
     pub(super) fn new(parts: &[Totals]) -> Option<Arc<Self>> {
         if parts.len() < 2 {
             return parts.first().copied().map(Self::one);

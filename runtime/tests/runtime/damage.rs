@@ -84,7 +84,7 @@ fn reseal(original: &[u8], mutated: &mut [u8]) {
 
 #[test]
 fn signed_nonsense_is_refused_or_answers_queries() {
-    let (original, trust, mut random) = (intact(), trust(), Random(5));
+    let (original, trust, mut random) = (intact(), trust(), Random::new(5));
     let floats = [f32::NAN, f32::INFINITY, -1.0, 1e30, 1e-40, 1e7].map(f32::to_bits);
     let (mut accepted, mut malformed, mut hits) = (0, 0, Vec::new());
     for _ in 0..4000 {

@@ -56,7 +56,7 @@ fn no_ray_slips_between_flush_tiles() {
         Transform::from_translation([900.7, -33.3, 412.1]).with_rotation(DQuat::from_rotation_z(0.2)),
         Transform::from_translation([3.1, 0.7, 0.3]).with_scale([-7.7, 0.3, 7.7]),
     ];
-    let mut random = Random(11);
+    let mut random = Random::new(11);
     for (kind, tile, height) in tiles() {
         for (floor, is_compound) in floors.iter().flat_map(|floor| [(floor, false), (floor, true)]) {
             let (world, up) = (tiled(&tile, height, 0.0, floor, is_compound), floor.rotation * DVec3::Y);
@@ -103,7 +103,7 @@ fn terrain(samples: usize, size: f32, height: impl Fn(usize, usize) -> f32) -> S
 
 #[test]
 fn a_slim_capsule_through_a_flat_floor_meets_only_its_plane_from_either_side() {
-    let (floor, mut random, mut hits) = (terrain(17, 8.0, |_, _| 0.0), Random(5), Vec::new());
+    let (floor, mut random, mut hits) = (terrain(17, 8.0, |_, _| 0.0), Random::new(5), Vec::new());
     let (radius, half_height) = (0.02, 0.6);
     for _ in 0..3000 {
         let (center, rotation) =

@@ -11,6 +11,7 @@ mod levels;
 mod model;
 mod packs;
 mod parts;
+mod pinned;
 mod snapshots;
 mod support;
 #[cfg(feature = "watch")]

@@ -180,7 +180,7 @@ impl Run {
 fn a_world_behaves_like_a_list_of_boxes() {
     for seed in 0..4 {
         let (naive, ids, waiting) = Default::default();
-        let mut run = Run { random: Random(seed), world: World::new(), naive, ids, waiting, names: 0 };
+        let mut run = Run { random: Random::new(seed), world: World::new(), naive, ids, waiting, names: 0 };
         (0..60).for_each(|_| run.spawn());
         let mut hits = 0;
         for _ in 0..2500 {

@@ -106,3 +106,16 @@ fn an_unknown_section_is_skipped_unless_it_is_required() {
     open(false).unwrap().verify().unwrap();
     assert!(open(true).unwrap_err().to_string().contains("`navmesh` in version 3"));
 }
+
+#[test]
+fn of_several_payloads_the_runtime_takes_the_one_that_it_reads() {
+    let tags = [("jolt", 5, "x86-64"), ("portable", 9, "any"), ("portable", 1, "any"), ("physx", 1, "any")];
+    let cooker = (tags.into_iter()).fold(cooker(), |cooker, (backend, version, platform)| {
+        cooker.with_foreign_payload("floor", backend, version, platform)
+    });
+    let pack = Pack::from_bytes(cooker.cook(&floors(&[("floor", 1.5, 0.0)])).unwrap().to_bytes(), &trust()).unwrap();
+    assert!(pack.as_bytes().windows(5).any(|bytes| bytes == b"physx") && !pack.shape("floor").unwrap().is_fallback());
+    let mut world = hullpack::World::new();
+    world.instantiate(&pack).unwrap();
+    assert_eq!(height_at(&world, 0.5, 0.25), Some(1.5));
+}

@@ -45,7 +45,7 @@ fn merging_and_splitting_leave_every_surface_where_it_was() {
     let first = world.spawn(NewBody::new(row()).named("first").with_scale([-2.0, 1.0, 3.0]).with_mass(30.0)).unwrap();
     let twin = world.spawn(NewBody::new(row()).named("twin").at([4.0, 1.0, 0.0]).with_rotation(quarter)).unwrap();
     let slab = world.spawn(NewBody::new(cuboid([1.0, 0.25, 1.0])).named("slab").at([0.0, 0.0, 5.0])).unwrap();
-    let mut random = Random(6);
+    let mut random = Random::new(6);
     let spots: Vec<_> = (0..3000).map(|_| random.point(10.0)).collect();
     let survey =
         |world: &World| Vec::from_iter(spots.iter().map(|at| height_at(world, at.x, at.z).map(|y| (y * 1e3).round())));

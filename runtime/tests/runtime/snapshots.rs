@@ -39,7 +39,7 @@ fn played(pack: &Pack) -> World {
 
 /// Plays some ticks, and returns a hash of all that was seen on the way and of the world at the end.
 fn play(world: &mut World, seed: u64, ticks: usize) -> Digest {
-    let (mut random, mut seen) = (Random(seed), String::new());
+    let (mut random, mut seen) = (Random::new(seed), String::new());
     for tick in 0..ticks {
         world.step(1.0 / 60.0);
         for id in (0..5).map(CharacterId) {

@@ -70,14 +70,16 @@ pub(crate) fn one_of_each() -> Description {
     level
 }
 
-/// A SplitMix64 stream.
-pub(crate) struct Random(pub(crate) u64);
+/// Seeded choices, which are the same on every platform.
+pub(crate) struct Random(fastrand::Rng);
 
 impl Random {
+    pub(crate) fn new(seed: u64) -> Self {
+        Self(fastrand::Rng::with_seed(seed))
+    }
+
     pub(crate) fn below(&mut self, count: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let bits = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        ((bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb) >> 32) as usize % count
+        self.0.u32(..count as u32) as usize
     }
 
     pub(crate) fn pick<T: Clone>(&mut self, choices: &[T]) -> T {

@@ -58,9 +58,9 @@ impl fmt::Display for PayloadTag {
 /// What an artifact tells about itself, whichever payloads it has.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Summary {
-    /// Its kind.
+    /// Decides the layout of its portable payload.
     pub kind: ShapeKind,
-    /// A box around it.
+    /// The box around it, in its own coordinates.
     pub bounds: Bounds,
     /// At a density of 1.
     pub mass: MassProperties,
@@ -68,30 +68,36 @@ pub struct Summary {
 
 /// Writes an artifact with one payload, which `payload` appends.
 pub fn write(summary: &Summary, tag: PayloadTag, payload: impl FnOnce(&mut AlignedBytes)) -> AlignedBytes {
+    write_all(summary, std::iter::once((tag, payload)))
+}
+
+/// Writes an artifact with several payloads of the same geometry, of which each reader takes the one that it prefers.
+pub fn write_all(
+    summary: &Summary,
+    payloads: impl ExactSizeIterator<Item = (PayloadTag, impl FnOnce(&mut AlignedBytes))>,
+) -> AlignedBytes {
     let DMat3 { x_axis: x, y_axis: y, z_axis: z } = summary.mass.moments();
     let store = |value: f64| f64_le::from(value + 0.0);
     let mut out = AlignedBytes::default();
     out.push(&[Head {
         kind: (summary.kind as u32).into(),
-        payload_count: 1.into(),
+        payload_count: (payloads.len() as u32).into(),
         bounds: bytes::store_bounds(summary.bounds),
         volume: store(summary.mass.volume()),
         center: summary.mass.center().to_array().map(store),
         moments: [x.x, y.y, z.z, x.y, x.z, y.z].map(store),
     }]);
-    let entry = out.len()..out.len() + size_of::<PayloadRecord>();
-    out.push(&[0_u8; size_of::<PayloadRecord>()]);
-    out.align(ALIGNMENT);
-    let offset = out.len();
-    payload(&mut out);
-    let record = PayloadRecord {
-        backend: tag.backend,
-        platform: tag.platform,
-        version: tag.version.into(),
-        offset: (offset as u64).into(),
-        length: ((out.len() - offset) as u64).into(),
-    };
-    out[entry].copy_from_slice(bytemuck::bytes_of(&record));
+    let table = out.len();
+    (0..payloads.len()).for_each(|_| _ = out.push(&[0_u8; size_of::<PayloadRecord>()]));
+    for (index, (PayloadTag { backend, version, platform }, payload)) in payloads.enumerate() {
+        out.align(ALIGNMENT);
+        let offset = out.len();
+        payload(&mut out);
+        let (offset, length) = ((offset as u64).into(), ((out.len() - offset) as u64).into());
+        let record = PayloadRecord { backend, platform, version: version.into(), offset, length };
+        let record = bytemuck::bytes_of(&record);
+        out[table + index * record.len()..][..record.len()].copy_from_slice(record);
+    }
     out.align(ALIGNMENT);
     out
 }

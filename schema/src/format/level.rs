@@ -77,7 +77,7 @@ pub fn read(
     shape_count: usize,
     layer_count: usize,
 ) -> Result<impl ExactSizeIterator<Item = Result<PlacementEntry<'_>, FormatError>>, FormatError> {
-    let [strings, records] = sections::read(blob, SECTIONS)?;
+    let [strings, records] = sections::read(blob, SECTIONS, [])?.base;
     let mut names = Tiling::default();
     Ok(bytes::table::<PlacementRecord>(records)?.iter().map(move |record| {
         let translation = DVec3::from_array(record.translation.map(f64_le::to_native));

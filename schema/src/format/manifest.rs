@@ -223,7 +223,7 @@ impl<'a> Manifest<'a> {
     /// Finds the sections.
     pub fn read(bytes: &'a [u8]) -> Result<Self, FormatError> {
         let [strings, blobs, materials, layers, filters, shapes, order, slots, parts, level] =
-            sections::read(bytes, SECTIONS)?;
+            sections::read(bytes, SECTIONS, [])?.base;
         Ok(Self {
             strings,
             blobs: bytes::table(blobs)?,

@@ -188,7 +188,7 @@ fn ridges_hold_from_either_side_however_gentle() {
 
 /// How many of some spinning bodies, thrown down at up to 150 m/s, end up under a floor.
 fn tunnelled(floor: Shape, shape: &Shape, count: usize, ccd: bool) -> usize {
-    let (mut world, mut random) = (simulation(), Random(4));
+    let (mut world, mut random) = (simulation(), Random::new(4));
     world.backend_mut().physics_mut().integration_parameters.max_ccd_substeps = ccd.into();
     world.spawn(NewBody::new(floor)).unwrap();
     let mut throw = |index: usize| {

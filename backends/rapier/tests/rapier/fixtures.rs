@@ -82,13 +82,16 @@ pub(crate) fn assert_near(got: f32, want: f32, within: f32) {
     assert!((got - want).abs() <= within, "{got} is not within {within} of {want}");
 }
 
-pub(crate) struct Random(pub(crate) u64);
+pub(crate) struct Random(fastrand::Rng);
 
 impl Random {
+    pub(crate) fn new(seed: u64) -> Self {
+        Self(fastrand::Rng::with_seed(seed))
+    }
+
     /// From -1 to 1.
     pub(crate) fn number(&mut self) -> f32 {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 40) as f32 / (1 << 23) as f32 - 1.0
+        self.0.f32() * 2.0 - 1.0
     }
 
     pub(crate) fn vector(&mut self) -> Vec3 {

@@ -58,7 +58,7 @@ fn the_collider_holds_the_mapped_shape_itself() {
 
 #[test]
 fn distances_and_casts_hold_to_a_millimetre_on_kilometre_triangles() {
-    let (floor, mut random) = (scaled(flat_mesh(1000.0, 1), [1.0, 1.0, -1.0]), Random(1));
+    let (floor, mut random) = (scaled(flat_mesh(1000.0, 1), [1.0, 1.0, -1.0]), Random::new(1));
     let cube = Cuboid::new(Vec3::splat(0.1));
     for round in 0..300 {
         // Half of them are over the diagonal, where both triangles are near.

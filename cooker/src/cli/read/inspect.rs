@@ -6,8 +6,6 @@ use std::io::{self, BufWriter, Write};
 
 use indicatif::HumanBytes;
 
-use super::level::Level;
-use super::records::{BodyRecord, PackRecord, ShapeRecord};
 use super::source::Source;
 use crate::cli::Failure;
 use crate::cli::json_line::json_line;
@@ -36,7 +34,7 @@ pub(in crate::cli) struct Inspect {
 impl Inspect {
     pub(super) fn run(self) -> Result<(), Failure> {
         let pack = self.source.open()?;
-        let level = Level::read(&pack)?;
+        let level = Survey::read(&pack)?;
         let (record, mut out) = (PackRecord::new(&level), BufWriter::new(io::stdout().lock()));
         if self.json {
             json_line(&mut out, &record)?;

@@ -7,7 +7,6 @@ mod level;
 mod numbers;
 mod palette;
 mod query;
-mod records;
 mod render;
 mod source;
 mod verify;

@@ -1,11 +1,7 @@
 //! Numbers as the commands print them.
 
 use glam::{DVec3, Vec3};
-
-/// The shortest decimal that means `value`: 0.1, where widening would give 0.10000000149011612. Never -0.
-pub(super) fn short(value: f32) -> f64 {
-    value.to_string().parse().map_or(value.into(), |wide: f64| wide + 0.0)
-}
+pub(super) use hullpack_inspect::records::short;
 
 pub(super) fn short3(vector: Vec3) -> [f64; 3] {
     vector.to_array().map(short)

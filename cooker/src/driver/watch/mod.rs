@@ -3,7 +3,7 @@
 //! Editors save in too many ways for events to say what happened, so an event only wakes the watcher. What to cook is
 //! decided by comparing the files' [`Stamps`] with those of the last cook, which is also all that polling needs.
 
-mod alarm;
+mod notifier;
 mod stamp;
 
 use std::collections::{HashMap, VecDeque};
@@ -12,8 +12,8 @@ use std::time::{Duration, Instant, SystemTime};
 
 use rayon::prelude::*;
 
-use self::alarm::Alarm;
-pub use self::alarm::Stopper;
+use self::notifier::Notifier;
+pub use self::notifier::Stopper;
 use self::stamp::Stamps;
 use super::batch::Job;
 use super::{Batch, Cooker, Outcome};
@@ -47,7 +47,7 @@ const LONGEST_RETRY: Duration = Duration::from_secs(2);
 pub struct Watcher {
     cooker: Cooker,
     batch: Batch,
-    alarm: Alarm,
+    notifier: Notifier,
     interval: Duration,
     inputs: HashMap<PathBuf, Input>,
     ready: VecDeque<Outcome>,
@@ -77,21 +77,21 @@ struct Retry {
 impl Watcher {
     /// Watches through the system's notifications.
     pub fn new(cooker: Cooker, batch: Batch) -> Self {
-        Self::with(cooker, batch, Alarm::on_events(), SAFETY_INTERVAL)
+        Self::with(cooker, batch, Notifier::on_events(), SAFETY_INTERVAL)
     }
 
     /// Looks at the files at an interval instead, for network drives, which send no notifications.
     pub fn polling(cooker: Cooker, batch: Batch, interval: Duration) -> Self {
-        Self::with(cooker, batch, Alarm::silent(), interval.max(DEBOUNCE))
+        Self::with(cooker, batch, Notifier::silent(), interval.max(DEBOUNCE))
     }
 
-    fn with(cooker: Cooker, batch: Batch, alarm: Alarm, interval: Duration) -> Self {
-        Self { cooker, batch, alarm, interval, inputs: HashMap::new(), ready: VecDeque::new() }
+    fn with(cooker: Cooker, batch: Batch, notifier: Notifier, interval: Duration) -> Self {
+        Self { cooker, batch, notifier, interval, inputs: HashMap::new(), ready: VecDeque::new() }
     }
 
     /// A handle with which another thread can end the iteration.
     pub fn stopper(&self) -> Stopper {
-        self.alarm.stopper()
+        self.notifier.stopper()
     }
 
     /// Looks at every input once and cooks those that are due. Gives how long the next look can wait.
@@ -99,7 +99,7 @@ impl Watcher {
         let listing = self.batch.list();
         let files = self.inputs.values().flat_map(|input| input.seen.files());
         // Watches are set before the files are looked at, so that no change falls between the two.
-        self.alarm.follow(files, &listing.folders);
+        self.notifier.follow(files, &listing.folders);
 
         let mut earlier = std::mem::take(&mut self.inputs);
         let mut inputs: Vec<_> = listing.jobs.into_iter().map(|job| Input::new(job, &mut earlier)).collect();
@@ -115,10 +115,10 @@ impl Iterator for Watcher {
     type Item = Outcome;
 
     fn next(&mut self) -> Option<Outcome> {
-        while self.ready.is_empty() && !self.alarm.is_stopped() {
+        while self.ready.is_empty() && !self.notifier.is_stopped() {
             let delay = self.look();
             if self.ready.is_empty() {
-                self.alarm.wait(delay);
+                self.notifier.wait(delay);
             }
         }
         self.ready.pop_front()

@@ -1,43 +1,13 @@
 //! Telling that a file changed without reading it.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+pub(super) use hullpack_schema::stamp::Stamp;
+
 /// File times come from a clock that ticks this coarsely, or more finely.
 const CLOCK_TICK: Duration = Duration::from_millis(20);
-
-/// What differs between any two versions of a file.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Stamp {
-    length: u64,
-    modified: Option<SystemTime>,
-    /// Tells a file from another that took its name.
-    pub(super) identity: (u64, Option<SystemTime>),
-    /// Catches tools that put the old modification time back.
-    status_changed: (i64, i64),
-}
-
-impl Stamp {
-    /// `None` if the file is not there.
-    pub(super) fn of(path: &Path) -> Option<Self> {
-        let data = fs::metadata(path).ok()?;
-        #[cfg(unix)]
-        let (inode, status_changed) = {
-            use std::os::unix::fs::MetadataExt;
-            (data.ino(), (data.ctime(), data.ctime_nsec()))
-        };
-        #[cfg(not(unix))]
-        let (inode, status_changed) = Default::default();
-        Some(Self {
-            length: data.len(),
-            modified: data.modified().ok(),
-            identity: (inode, data.created().ok()),
-            status_changed,
-        })
-    }
-}
 
 /// The files of one input at one moment.
 #[derive(Clone, Default, PartialEq)]

@@ -11,7 +11,7 @@ use crate::kernel::testing::{Random, SOLIDS};
 
 #[test]
 fn a_ball_is_as_far_from_any_solid_as_its_centre_less_its_radius() {
-    let mut random = Random(1);
+    let mut random = Random::new(1);
     for round in 0..30000 {
         let (primitive, rotation, center) = (&SOLIDS[round % SOLIDS.len()], random.rotation(), random.point(1.0));
         let (distance, _) = primitive_distance(primitive, rotation.inverse() * center).unwrap();
@@ -27,7 +27,7 @@ fn a_ball_is_as_far_from_any_solid_as_its_centre_less_its_radius() {
 
 #[test]
 fn every_pair_stops_where_a_plane_parts_it_and_a_point_is_shared() {
-    let mut random = Random(2);
+    let mut random = Random::new(2);
     for round in 0..30000 {
         let (moving, fixed) = (&SOLIDS[round % 10], &SOLIDS[round / 10 % 10]);
         let [turn, fixed_turn] = [(); 2].map(|()| if round < 600 { DQuat::IDENTITY } else { random.rotation() });

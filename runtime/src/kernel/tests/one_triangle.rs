@@ -20,7 +20,7 @@ struct Case {
 
 impl Case {
     fn all(seed: u64, mut check: impl FnMut(&Self, &mut Random)) {
-        let mut random = Random(seed);
+        let mut random = Random::new(seed);
         for round in 0..ROUNDS {
             let size = [1e-3, 1e-2, 0.1, 1.0, 10.0, 100.0, 1e3][round % 7];
             // Square poses bring out parallel edges and faces; the others are general.

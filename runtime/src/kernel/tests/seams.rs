@@ -44,7 +44,7 @@ fn standing(primitive: &Primitive, rotation: DQuat, foot: DVec3, up: DVec3, sunk
 
 #[test]
 fn a_flat_floor_has_only_its_own_normal_and_stops_nothing_that_slides() {
-    let mut random = Random(1);
+    let mut random = Random::new(1);
     for round in 0..7200 {
         let (primitive, sunk) = (&SOLIDS[round % 10], [0.0, 1e-4, 0.02][round / 10 % 3]);
         let (cell, faces_down) = ([0.5, 3.0, 100.0][round / 30 % 3], round / 90 % 2 == 1);
@@ -97,7 +97,7 @@ fn a_sunk_ball_does_trip_over_edges_that_are_real_and_not_flush() {
 
 #[test]
 fn a_corner_sunk_among_tiny_triangles_is_pushed_straight_out() {
-    let mut random = Random(2);
+    let mut random = Random::new(2);
     for round in 0..40 {
         let rotation = DQuat::from_rotation_arc((DVec3::ONE + random.point(0.3)).normalize(), DVec3::Y);
         let corner = placed(&SOLIDS[1], DVec3::ZERO, rotation).farthest(DVec3::NEG_Y).unwrap();
@@ -110,7 +110,7 @@ fn a_corner_sunk_among_tiny_triangles_is_pushed_straight_out() {
 
 #[test]
 fn gentle_ridges_and_sharp_ones_from_behind_are_as_solid_as_real_edges() {
-    let mut random = Random(3);
+    let mut random = Random::new(3);
     for round in 0..12000 {
         let (slope, faces_down) = [(0.03, false), (0.03, true), (1.0, true), (8.0, true)][round / 10 % 4];
         let surface = ridge(slope, faces_down);

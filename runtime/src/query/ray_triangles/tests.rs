@@ -58,7 +58,7 @@ fn brute_force([a, b, c]: [DVec3; 3], ray: &Ray) -> (f64, f64, f64) {
 
 #[test]
 fn rays_agree_with_brute_force_and_give_the_same_bits_on_every_simd_level() {
-    let mut random = Random(1);
+    let mut random = Random::new(1);
     for (size, offset) in [(0.01, 0.0), (10.0, 0.0), (1000.0, 0.0), (50.0, 2000.0)] {
         let mesh = scenery(&mut random, size, DVec3::splat(offset));
         let (shape, _) = cooked(&mesh, Transform::IDENTITY);
@@ -98,7 +98,7 @@ fn rays_agree_with_brute_force_and_give_the_same_bits_on_every_simd_level() {
 
 #[test]
 fn no_ray_escapes_a_closed_mesh_through_a_vertex_or_an_edge() {
-    let mut random = Random(2);
+    let mut random = Random::new(2);
     let far = DVec3::new(2000.0, -300.0, 2000.0);
     for solid in [Primitive::Sphere { radius: 3.0 }, Primitive::Box { half_extents: Vec3::splat(2.0) }] {
         let surface = tessellate(&solid, 40);
@@ -133,7 +133,7 @@ fn no_ray_escapes_a_closed_mesh_through_a_vertex_or_an_edge() {
 
 #[test]
 fn every_triangle_comes_back_exactly_with_its_source_index() {
-    let mut mesh = scenery(&mut Random(3), 100.0, DVec3::splat(0.1));
+    let mut mesh = scenery(&mut Random::new(3), 100.0, DVec3::splat(0.1));
     let kept = mesh.triangles.len();
     mesh.triangles.extend([[0, 0, 1], mesh.triangles[7]]);
     let mut found = Vec::new();
@@ -179,7 +179,7 @@ fn triangles_that_defeat_the_splitting_heuristic_still_make_a_tree_that_opens() 
 
 #[test]
 fn rays_that_make_no_sense_hit_nothing() {
-    let (shape, world) = cooked(&scenery(&mut Random(4), 1.0, DVec3::ZERO), Transform::IDENTITY);
+    let (shape, world) = cooked(&scenery(&mut Random::new(4), 1.0, DVec3::ZERO), Transform::IDENTITY);
     let down = Ray::new([0.1, 2.0, 0.1], [0.0, -1e-30, 0.0]);
     assert!(shape.blocks_ray(&down) && shape.blocks_ray(&down.with_max_distance(f32::INFINITY)));
     for ray in [

@@ -40,7 +40,7 @@ fn assert_is_made_of(shape: &Shape, parts: &[Part], random: &mut Random) {
 
 #[test]
 fn edits_give_the_compound_of_their_parts_and_leave_the_original_alone() {
-    let random = &mut Random(1);
+    let random = &mut Random::new(1);
     let odd_ones = [Primitive::Empty, Primitive::Plane { normal: Vec3::Y }];
     let shapes: Vec<_> = SOLIDS.into_iter().chain(odd_ones).map(shape_of).collect();
     let mut shape = cooked_heap(70, random);
@@ -83,7 +83,7 @@ fn edits_give_the_compound_of_their_parts_and_leave_the_original_alone() {
 
 #[test]
 fn an_edit_shares_the_parts_that_it_leaves() {
-    let first = cooked_heap(500, &mut Random(2)).with_part_removed(499).unwrap();
+    let first = cooked_heap(500, &mut Random::new(2)).with_part_removed(499).unwrap();
     let second = first.with_part_replaced(7, Part::new("new", shape_of(BALL), Transform::IDENTITY)).unwrap();
     assert_eq!(first.parts().zip(second.parts()).filter(|&(a, b)| !std::ptr::eq(a, b)).count(), 1);
     assert_eq!((second.name(), second.artifact(), second.user_data()), (None, None, 42));
@@ -129,7 +129,7 @@ fn transforms_are_checked_and_cleaned() {
     assert!(matches!(vanishing, Err(ShapeError::IllegalScale(IllegalScale::TooSmall(_)))));
 
     let (mut random, kept) =
-        (Random(3), |transform| *ball.transformed(transform).unwrap().part(0).unwrap().transform());
+        (Random::new(3), |transform| *ball.transformed(transform).unwrap().part(0).unwrap().transform());
     for _ in 0..200 {
         let clean = kept(still.with_rotation(random.rotation() * 1.001).with_scale([2.0, -2.000_001, 2.0]));
         assert!((clean.rotation.length() - 1.0).abs() < 1e-15 && clean.scale.x == -clean.scale.y);

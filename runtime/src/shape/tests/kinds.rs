@@ -124,7 +124,7 @@ fn assert_measures_match(shapes: &[Shape], leaves: &[Placed<'_>], is_tight: bool
 
 /// Checks that a source takes just the first `legal` of the scales, and is right under those with all eight signs.
 fn assert_right_under_every_mirror(source: &Source, legal: usize) {
-    let (mut random, mut compared) = (Random(legal as u64), 0);
+    let (mut random, mut compared) = (Random::new(legal as u64), 0);
     let alone = source.made();
     assert!(SCALES[legal..].iter().all(|&scale| alone.transformed(Transform::IDENTITY.with_scale(scale)).is_err()));
     let is_plane = matches!(alone.as_primitive(), Some(Primitive::Plane { .. }));
@@ -157,7 +157,7 @@ fn solid_primitives_are_right_under_every_mirror() {
 
 #[test]
 fn other_leaves_are_right_under_every_mirror() {
-    let random = &mut Random(3);
+    let random = &mut Random::new(3);
     let triangle = Primitive::Triangle { points: [Vec3::NEG_ONE, Vec3::new(1.0, 0.2, 0.0), Vec3::new(-0.5, 1.0, 1.0)] };
     let plane = Primitive::Plane { normal: Vec3::new(0.0, 0.6, 0.8) };
     let field = dressed(hills(random), &["grass", "mud"], 4);
@@ -168,7 +168,7 @@ fn other_leaves_are_right_under_every_mirror() {
 
 #[test]
 fn nested_compounds_are_right_under_every_mirror() {
-    let random = &mut Random(4);
+    let random = &mut Random::new(4);
     let at = |x, y, z| Transform::from_translation([x, y, z]);
     let quarter_turn = DQuat::from_rotation_z(std::f64::consts::FRAC_PI_2);
     let mut square = Source::compound(vec![
@@ -208,7 +208,7 @@ fn the_empty_shape_is_nothing_under_any_scale() {
 
 #[test]
 fn a_height_field_has_the_real_edges_of_the_same_mesh() {
-    let field = hills(&mut Random(5));
+    let field = hills(&mut Random::new(5));
     let whole = field_triangles(&field).into_iter().filter(|corners| corners.iter().all(|corner| corner.is_finite()));
     let vertices: Vec<_> = whole.flatten().collect();
     let triangles: Vec<_> = (0..vertices.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect();

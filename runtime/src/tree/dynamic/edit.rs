@@ -3,7 +3,7 @@
 use hullpack_schema::Bounds;
 use hullpack_schema::format::payload::tree::{MAX_DEPTH, WIDTH};
 
-use super::Seat;
+use super::Location;
 use super::node::{Aabb, Entry, Node};
 use super::partition::{Run, split_overfull};
 use super::storage::{List, Storage};
@@ -98,7 +98,7 @@ impl<S: Storage> DynamicBvh<S> {
         let Aabb { min, max } = around.grown(around.longest_side() * LEEWAY);
         for entry in entries {
             let record = &mut self.records[entry.child as usize];
-            (record.seat, record.leeway) = (Seat::Node(at), Bounds::new(min, max));
+            (record.location, record.leeway) = (Location::Node(at), Bounds::new(min, max));
         }
     }
 

@@ -41,7 +41,7 @@ pub(crate) struct DynamicBvh<S: Storage = Owned> {
 #[derive(Clone, Copy)]
 struct Record {
     bounds: Bounds,
-    seat: Seat,
+    location: Location,
     /// Within this box it may move without looking for a better node.
     leeway: Bounds,
     /// When it was last inserted.
@@ -50,7 +50,7 @@ struct Record {
 
 /// Where a key is.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Seat {
+enum Location {
     Unknown,
     /// Its bounds are empty.
     Nowhere,
@@ -60,7 +60,8 @@ enum Seat {
 }
 
 impl Record {
-    const UNKNOWN: Self = Self { bounds: Bounds::EMPTY, seat: Seat::Unknown, leeway: Bounds::EMPTY, arrived: 0 };
+    const UNKNOWN: Self =
+        Self { bounds: Bounds::EMPTY, location: Location::Unknown, leeway: Bounds::EMPTY, arrived: 0 };
 }
 
 impl<S: Storage> Default for DynamicBvh<S> {
@@ -73,7 +74,7 @@ impl<S: Storage> Default for DynamicBvh<S> {
 impl<S: Storage> DynamicBvh<S> {
     /// Inserts a key, or moves it. Empty bounds are never visited, and endless ones always.
     pub(crate) fn set(&mut self, key: u32, bounds: Bounds) {
-        if let Some(&Record { seat: Seat::Node(node), leeway, .. }) = self.record(key)
+        if let Some(&Record { location: Location::Node(node), leeway, .. }) = self.record(key)
             && let Some(aabb) = Aabb::of_key(bounds)
             && (leeway.contains(&bounds) || self.root == Some(node))
         {
@@ -88,16 +89,16 @@ impl<S: Storage> DynamicBvh<S> {
 
     /// Forgets a key, if it is known.
     pub(crate) fn remove(&mut self, key: u32) {
-        let Some(&Record { seat, arrived, .. }) = self.record(key) else { return };
-        match seat {
-            Seat::Unknown | Seat::Nowhere => {}
-            Seat::Everywhere(index) => {
+        let Some(&Record { location, arrived, .. }) = self.record(key) else { return };
+        match location {
+            Location::Unknown | Location::Nowhere => {}
+            Location::Everywhere(index) => {
                 if let Some(last) = self.endless.pop().filter(|&last| last != key) {
                     self.endless[index as usize] = last;
-                    self.records[last as usize].seat = seat;
+                    self.records[last as usize].location = location;
                 }
             }
-            Seat::Node(node) => self.extract(node, key, arrived),
+            Location::Node(node) => self.extract(node, key, arrived),
         }
         self.records[key as usize] = Record::UNKNOWN;
     }
@@ -152,7 +153,7 @@ impl<S: Storage> DynamicBvh<S> {
     #[inline]
     fn record(&self, key: u32) -> Option<&Record> {
         let key = key as usize;
-        (key < self.records.len()).then(|| &self.records[key]).filter(|record| record.seat != Seat::Unknown)
+        (key < self.records.len()).then(|| &self.records[key]).filter(|record| record.location != Location::Unknown)
     }
 
     /// Records a new key, and returns its entry if it needs a node.
@@ -161,13 +162,13 @@ impl<S: Storage> DynamicBvh<S> {
         while self.records.len() <= key as usize {
             self.records.push(Record::UNKNOWN);
         }
-        let (aabb, mut seat) = (Aabb::of_key(bounds), Seat::Nowhere);
+        let (aabb, mut location) = (Aabb::of_key(bounds), Location::Nowhere);
         if aabb.is_none() && !bounds.is_empty() {
-            seat = Seat::Everywhere(self.endless.len() as u32);
+            location = Location::Everywhere(self.endless.len() as u32);
             self.endless.push(key);
         }
         self.clock += 1;
-        self.records[key as usize] = Record { bounds, seat, arrived: self.clock, ..Record::UNKNOWN };
+        self.records[key as usize] = Record { bounds, location, arrived: self.clock, ..Record::UNKNOWN };
         aabb.map(|aabb| Entry { aabb, child: key })
     }
 }

@@ -14,14 +14,14 @@ impl<S: Storage> DynamicBvh<S> {
         assert_eq!(reached + self.spare_nodes.len(), self.nodes.len());
         let (mut seated, mut endless) = (0, 0);
         for key in 0..self.records.len() {
-            let Record { bounds, seat, .. } = self.records[key];
-            match seat {
-                Seat::Unknown | Seat::Nowhere => assert!(bounds.is_empty()),
-                Seat::Everywhere(index) => {
+            let Record { bounds, location, .. } = self.records[key];
+            match location {
+                Location::Unknown | Location::Nowhere => assert!(bounds.is_empty()),
+                Location::Everywhere(index) => {
                     assert_eq!(self.endless[index as usize], key as u32);
                     endless += 1;
                 }
-                Seat::Node(_) => seated += 1,
+                Location::Node(_) => seated += 1,
             }
         }
         assert_eq!((seated, endless), (self.root.map_or(0, |root| self.node(root).keys), self.endless.len()));
@@ -36,7 +36,7 @@ impl<S: Storage> DynamicBvh<S> {
         for Entry { aabb, child } in node.entries() {
             if node.has_keys {
                 let record = &self.records[child as usize];
-                assert_eq!((record.seat, Aabb::of_key(record.bounds)), (Seat::Node(at), Some(aabb)));
+                assert_eq!((record.location, Aabb::of_key(record.bounds)), (Location::Node(at), Some(aabb)));
                 keys += 1;
             } else {
                 assert_eq!(aabb, self.node(child).around());
@@ -96,7 +96,7 @@ fn assert_agrees<S: Storage>(tree: &DynamicBvh<S>, list: &[Option<Bounds>], rand
 }
 
 fn follows_a_list<S: Storage + Clone>(seed: u64, keys: usize) {
-    let mut random = Random(seed);
+    let mut random = Random::new(seed);
     let (mut tree, mut list) = (DynamicBvh::<S>::default(), vec![None; keys]);
     let mut earlier = Vec::new();
     for round in 0..60 {
@@ -214,7 +214,7 @@ impl<P: Probe> Probe for Counting<'_, P> {
 
 /// The mean number of nodes that a level ray of 100 m opens.
 fn nodes_per_ray<S: Storage>(tree: &DynamicBvh<S>) -> f64 {
-    let (mut random, opened) = (Random(9), Cell::new(0));
+    let (mut random, opened) = (Random::new(9), Cell::new(0));
     for _ in 0..1000 {
         let center = random.point(1.0).as_vec3a() * Vec3A::new(500.0, 8.0, 500.0);
         let direction = (random.direction().as_vec3a() * Vec3A::new(1.0, 0.02, 1.0)).normalize();
@@ -239,7 +239,7 @@ fn a_tree_that_grew_or_churned_is_nearly_as_good_as_one_built_at_once() {
         println!("{history}: {opened} nodes a ray, against {least}");
         assert!(opened < 1.25 * least, "{history}");
     };
-    let mut random = Random(1);
+    let mut random = Random::new(1);
     let mut items = level(20_000, &mut random);
     let mut tree = <DynamicBvh>::default();
     for history in ["shuffled", "sorted"] {

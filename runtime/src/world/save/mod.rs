@@ -1,7 +1,8 @@
 //! Saving a world as bytes, and going back to it. `docs/snapshots.md` gives the format.
 
-mod records;
 mod shapes;
+mod v1;
+mod values;
 mod wire;
 
 use std::collections::BTreeMap;

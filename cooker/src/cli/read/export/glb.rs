@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use glam::DQuat;
 use hullpack::{Bounds, ShapeKind, Transform};
+use hullpack_inspect::Tessellation;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::surface::Surface;
 use crate::cli::read::palette::Color;
 
 /// The level shows through.
@@ -106,7 +106,7 @@ impl<'a> Glb<'a> {
     }
 
     /// Stores a surface, unless it has no triangles. It gets no normals, which tells viewers to shade it flat.
-    pub(super) fn add_accessors(&mut self, surface: &Surface<'_>) -> Option<Accessors> {
+    pub(super) fn add_accessors(&mut self, surface: &Tessellation<'_>) -> Option<Accessors> {
         if surface.patches.is_empty() {
             return None;
         }

@@ -1,17 +1,15 @@
 //! The `export` command.
 
 mod glb;
-mod surface;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 use hullpack::{Digest, Layer, Motion, Placement, Primitive, Shape, ShapeKind, Transform};
+use hullpack_inspect::{Survey, Tessellation, Totals};
 use rustc_hash::FxHashMap;
 
 use self::glb::{Accessors, Glb, Node, Properties};
-use self::surface::{Surface, own_material};
-use super::level::{Level, Tally};
 use super::source::Source;
 use crate::cli::Failure;
 use crate::cli::terminal::{counted, say};
@@ -39,19 +37,19 @@ impl Export {
     pub(super) fn run(self) -> Result<(), Failure> {
         self.source.check_output(&self.output, FileKind::Export)?;
         let pack = self.source.open()?;
-        let level = Level::read(&pack)?;
+        let level = Survey::read(&pack)?;
         let plane_reach = level.bounds().map_or(0.0, |[min, max]| min.distance(max)).max(PLANE_REACH) as f32;
         let mut scene =
             Scene { glb: Glb::default(), meshes: FxHashMap::default(), surfaces: FxHashMap::default(), plane_reach };
 
         let (mut budget, mut boxed) = (PART_BUDGET, Vec::new());
-        for body in &level.bodies {
-            let tally @ Tally { parts, name_bytes, .. } = level.tally(body.shape);
+        for body in level.bodies() {
+            let totals @ Totals { parts, name_bytes, .. } = level.totals(body.shape);
             if let Some(rest) = budget.checked_sub(parts.saturating_mul(BYTES_PER_NODE).saturating_add(name_bytes)) {
                 budget = rest;
                 scene.add_body(body);
             } else {
-                scene.add_stand_in(body, &tally);
+                scene.add_stand_in(body, &totals);
                 boxed.push(body.name);
             }
         }
@@ -64,7 +62,7 @@ impl Export {
             let (bodies, first) = (counted(boxed.len(), "body", "bodies"), Printable(first));
             say(format_args!("warning: too many parts to export; a box stands in for {bodies}, from `{first}` on"));
         }
-        let (bodies, meshes) = (counted(level.bodies.len(), "body", "bodies"), counted(meshes, "mesh", "meshes"));
+        let (bodies, meshes) = (counted(level.bodies().len(), "body", "bodies"), counted(meshes, "mesh", "meshes"));
         Ok(writeln!(io::stdout(), "{}: {bodies}, {meshes}", Printable(self.output.display()))?)
     }
 }
@@ -101,7 +99,7 @@ impl<'a> Scene<'a> {
         }
     }
 
-    fn add_stand_in(&mut self, body: &Placement<'a>, Tally { bounds, .. }: &Tally) {
+    fn add_stand_in(&mut self, body: &Placement<'a>, Totals { bounds, .. }: &Totals) {
         let unit_cube = Shape::primitive(Primitive::Box { half_extents: glam::Vec3::splat(0.5) }).expect("a valid box");
         if !bounds.is_empty() {
             let fit =
@@ -130,7 +128,7 @@ impl<'a> Scene<'a> {
         let mut first_slots = FxHashMap::default();
         let pattern = names.iter().enumerate().map(|(slot, &name)| *first_slots.entry(name).or_insert(slot)).collect();
         let stored = self.surfaces.entry((shape.artifact().unwrap_or(shape.id()), pattern)).or_insert_with(|| {
-            let surface = Surface::of(shape, self.plane_reach);
+            let surface = Tessellation::of(shape, self.plane_reach);
             let slots = surface.patches.iter().map(|(name, _)| first_slots.get(name).copied().unwrap_or(names.len()));
             Some(StoredSurface { accessors: self.glb.add_accessors(&surface)?, slots: slots.collect() })
         });
@@ -161,4 +159,9 @@ fn cooked_as(kind: ShapeKind) -> &'static str {
         _ => ShapeKind::Mesh,
     }
     .name()
+}
+
+/// The name of the material in a shape's first slot.
+fn own_material(shape: &Shape) -> Option<&str> {
+    Some(&shape.materials().next()??.name)
 }

@@ -6,9 +6,9 @@ mod fields;
 use std::io::{self, BufRead, Read, Write};
 
 use hullpack::{NewBody, World};
+use hullpack_inspect::Survey;
 
 use self::answer::{Answer, answer};
-use super::level::Level;
 use super::parse_numbers;
 use super::source::Source;
 use crate::cli::Failure;
@@ -88,7 +88,9 @@ impl Query {
 
     fn world(&self) -> Result<World, Failure> {
         let pack = self.source.open()?;
-        let Some(name) = &self.shape else { return Level::read(&pack)?.world(self.origin.map(Into::into)) };
+        let Some(name) = &self.shape else {
+            return super::level::world(&Survey::read(&pack)?, self.origin.map(Into::into));
+        };
         let (mut world, body) = (World::new(), NewBody::new(pack.shape(name)?).named(name));
         world.spawn(body).map_err(|error| Failure::in_file(&self.source.pack, error))?;
         Ok(world)

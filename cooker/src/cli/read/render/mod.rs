@@ -9,11 +9,11 @@ use std::path::PathBuf;
 
 use glam::{DVec3, UVec2};
 use hullpack::{ShapeKind, World};
+use hullpack_inspect::Survey;
 use rayon::prelude::*;
 
 use self::camera::Camera;
 use self::shade::{Coloring, Painter, Scene};
-use super::level::Level;
 use super::palette::{Color, srgb};
 use super::parse_numbers;
 use super::source::Source;
@@ -73,8 +73,8 @@ impl Render {
     pub(super) fn run(self) -> Result<(), Failure> {
         self.source.check_output(&self.output, FileKind::Picture)?;
         let pack = self.source.open()?;
-        let level = Level::read(&pack)?;
-        let world = level.world(self.eye.map(DVec3::from))?;
+        let level = Survey::read(&pack)?;
+        let world = super::level::world(&level, self.eye.map(DVec3::from))?;
         let pixels = paint(&Scene {
             world: &world,
             camera: self.camera(&level, &world)?.zoomed(self.zoom),
@@ -95,11 +95,11 @@ impl Render {
         Ok(())
     }
 
-    fn camera(&self, level: &Level<'_>, world: &World) -> Result<Camera, Failure> {
+    fn camera(&self, level: &Survey<'_>, world: &World) -> Result<Camera, Failure> {
         let (origin, size) = (world.origin(), self.size.as_dvec2());
         let Some(eye) = self.eye else {
             let ceiling = self.cut.map_or(f64::INFINITY, |[height]| height);
-            let shown = level.bodies.iter().filter(|body| self.triggers || !body.trigger);
+            let shown = level.bodies().iter().filter(|body| self.triggers || !body.trigger);
             let corners = shown.flat_map(|body| level.corners(body)).map(|point| point.with_y(point.y.min(ceiling)));
             return Ok(Camera::framing(corners.map(|point| point - origin), self.view, size));
         };
@@ -136,10 +136,10 @@ fn encode(size: UVec2, pixels: &[u8]) -> Result<Vec<u8>, png::EncodingError> {
 }
 
 /// What each colour means. Bodies are too many to list.
-fn legend<'a>(level: &Level<'a>, coloring: Coloring) -> BTreeMap<&'a str, Color> {
-    let kinds = level.shapes.iter().map(|shape| shape.kind());
+fn legend<'a>(level: &Survey<'a>, coloring: Coloring) -> BTreeMap<&'a str, Color> {
+    let kinds = level.shapes().iter().map(|shape| shape.kind());
     let kinds = kinds.filter(|kind| !matches!(kind, ShapeKind::Compound | ShapeKind::Empty));
-    let materials = level.pack.materials().map(|material| material.name.as_str());
+    let materials = level.pack().materials().map(|material| material.name.as_str());
     match coloring {
         Coloring::Kind => kinds.map(|kind| (kind.name(), Color::of_kind(kind))).collect(),
         Coloring::Material => materials.map(|name| (name, Color::of_name(name))).collect(),

@@ -14,7 +14,7 @@ use crate::report::{Progress, Report};
 use crate::store::{Cache, CacheSession};
 
 /// What all shapes of one cook share.
-pub(crate) struct Kitchen<'a> {
+pub(crate) struct CookContext<'a> {
     cache: Option<CacheSession<'a>>,
     pub(super) progress: &'a (dyn Fn(Progress) + Send + Sync),
     foreign_payloads: &'a [(String, PayloadTag)],
@@ -22,7 +22,7 @@ pub(crate) struct Kitchen<'a> {
     reused: AtomicUsize,
 }
 
-impl<'a> Kitchen<'a> {
+impl<'a> CookContext<'a> {
     pub(crate) fn new(
         cache: Option<&'a Cache>,
         progress: &'a (dyn Fn(Progress) + Send + Sync),
@@ -45,12 +45,17 @@ impl<'a> Kitchen<'a> {
         product
     }
 
-    /// The artifact as it goes into the pack under `name`: the same, unless a test wants it unreadable.
-    pub(super) fn serve(&self, name: &str, blob: Arc<Blob>) -> Arc<Blob> {
-        let Some(&(_, tag)) = self.foreign_payloads.iter().find(|(shape, _)| shape == name) else { return blob };
+    /// The artifact as it goes into the pack under `name`: the same, unless a test wants its payload under other tags.
+    pub(super) fn retagged(&self, name: &str, blob: Arc<Blob>) -> Arc<Blob> {
+        let tags = Vec::from_iter(self.foreign_payloads.iter().filter(|(shape, _)| shape == name).map(|&(_, tag)| tag));
+        if tags.is_empty() {
+            return blob;
+        }
         let payload = Artifact::read(&blob.bytes).and_then(|artifact| artifact.payload(PayloadTag::portable()));
-        let payload = payload.ok().flatten().unwrap_or_default();
-        Blob::new(artifact::write(&blob.summary(), tag, |out| *out = AlignedBytes::copy_of(&[out, payload].concat())))
+        let append = |out: &mut AlignedBytes| {
+            *out = AlignedBytes::copy_of(&[out, payload.clone().ok().flatten().unwrap_or_default()].concat());
+        };
+        Blob::new(artifact::write_all(&blob.summary(), tags.into_iter().map(|tag| (tag, append))))
     }
 
     /// Reports what was done, and leaves the cache within its limit.

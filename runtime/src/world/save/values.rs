@@ -1,16 +1,13 @@
-//! The layout of bodies, characters and all that they hold. Changing anything here takes a new version.
+//! The layout of the small values that records hold. Changing anything here takes a new version.
 
 use hullpack_schema::format::payload::primitive;
 use hullpack_schema::{Combine, Layer, LayerFilter, Material, Motion, Primitive, ShapeKind, SubShapeId, Transform};
 
 use super::wire::{Reader, Wire, Writer, record, stored_as};
 use super::{SnapshotError, malformed, require};
-use crate::body::{Body, BodyId, BodyState, LayerId, LayerMask, LevelId};
-use crate::character::{
-    Character, CharacterContact, CharacterId, CharacterSettings, CharacterShape, ContactState, Ground, Touched,
-};
+use crate::body::{BodyId, LayerId, LayerMask, LevelId};
+use crate::character::{CharacterId, Touched};
 use crate::math::{Pose, Velocity};
-use crate::shape::Details;
 
 stored_as!(BodyId: u64, |id| id.to_bits(), |bits| Some(Self::from_bits(bits)));
 stored_as!(CharacterId: u64, |id| id.0, |id| Some(Self(id)));
@@ -21,36 +18,11 @@ stored_as!(SubShapeId: u32, |id| id.to_bits(), |bits| Some(Self::from_bits(bits)
 stored_as!(Combine: u8, |&mode| mode as u8, |code| Self::from_code(code.into()));
 stored_as!(Motion: u8, |&motion| motion as u8, |code| Self::from_code(code.into()));
 stored_as!(ShapeKind: u8, |&kind| kind as u8, |code| Self::from_code(code.into()));
-stored_as!(CharacterShape: CharacterSettings, |shape| shape.settings, |settings| Self::new(settings).ok());
 
+// These three are exhaustive public structs, so they are as frozen as the format.
 record!(Transform { translation, rotation, scale });
 record!(Pose { position, rotation });
 record!(Velocity { linear, angular });
-record!(Details { name, materials, density, center_of_mass_offset, user_data, is_fallback });
-record!(BodyState { shape, scale, material, layer, motion, trigger, walkable, mass });
-record!(Body { id, name, level, state, pose, velocity, generation, geometry_generation, is_disabled });
-record!(CharacterContact { touched, point, normal, gap, is_walkable });
-record!(Ground { contact, normal, velocity, is_steep });
-record!(ContactState { position, contacts, ground, is_crowded });
-record!(Character { id, shape, state, velocity, momentum, inner_body });
-record!(CharacterSettings {
-    shape,
-    up,
-    padding,
-    predictive_distance,
-    recovery,
-    max_slope,
-    step_up,
-    stick_down,
-    min_step_forward,
-    step_forward_test,
-    gravity,
-    max_fall_speed,
-    mass,
-    push_force,
-    layer,
-    inner_body
-});
 
 impl Wire for Primitive {
     fn put(&self, out: &mut Writer) {

@@ -8,13 +8,13 @@ const SQUARE_WITHIN: f64 = 1e-6;
 
 /// Where a shape stands, which may shear it.
 #[derive(Clone, Copy)]
-pub(super) struct Placement {
+pub(super) struct ShearedTransform {
     pub(super) transform: Transform,
     /// Acts before `transform`. It is there only if no transform could say the same.
     pub(super) shear: Option<DMat3>,
 }
 
-impl Placement {
+impl ShearedTransform {
     pub(super) fn new(transform: Transform, shear: Option<DMat3>) -> Self {
         let Some(shear) = shear else { return Self { transform, shear } };
         match rotation_and_scale(DMat3::from_diagonal(transform.scale) * shear) {

@@ -10,17 +10,31 @@ use rustc_hash::FxHashMap;
 /// The edges around each circle of a round shape.
 const SEGMENTS: u32 = 32;
 
-/// Triangles that face outward.
-#[derive(Default)]
-pub(super) struct Surface<'a> {
-    pub(super) vertices: Vec<Vec3>,
-    /// The triangles of each material. None of these is empty.
-    pub(super) patches: Vec<(Option<&'a str>, Vec<[u32; 3]>)>,
+/// A shape as triangles that face outward. Meshes, height fields and hulls are exact, and circles have 32 edges.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Tessellation<'a> {
+    /// In the shape's own coordinates.
+    pub vertices: Vec<Vec3>,
+    /// One for each material that has a triangle.
+    pub patches: Vec<Patch<'a>>,
 }
 
-impl<'a> Surface<'a> {
-    /// Of a shape without its parts. A plane is cut off `plane_reach` from its origin.
-    pub(super) fn of(shape: &'a Shape, plane_reach: f32) -> Self {
+/// The triangles of one material.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Patch<'a> {
+    /// The material's name, if the triangles have one.
+    pub material: Option<&'a str>,
+    /// Indices of vertices, counter-clockwise from outside.
+    pub triangles: Vec<[u32; 3]>,
+}
+
+impl<'a> Tessellation<'a> {
+    /// Tessellates a shape. A plane is cut off `plane_reach` metres from its origin.
+    ///
+    /// A compound gives nothing. Draw each of its parts under the part's transform, so that shared shapes are made once.
+    pub fn of(shape: &'a Shape, plane_reach: f32) -> Self {
         let (vertices, triangles) = match (shape.as_primitive(), shape.as_hull(false)) {
             (Some(&Primitive::Plane { normal }), _) => square(normal.normalize(), plane_reach),
             (Some(primitive), _) => {
@@ -30,7 +44,8 @@ impl<'a> Surface<'a> {
             (None, Some(hull)) => (hull.points().collect(), fans(&hull)),
             (None, None) => return Self::of_triangles(shape),
         };
-        let patch = (!triangles.is_empty()).then(|| (own_material(shape), triangles));
+        let material = shape.materials().next().flatten().map(|material| material.name.as_str());
+        let patch = (!triangles.is_empty()).then_some(Patch { material, triangles });
         Self { vertices, patches: patch.into_iter().collect() }
     }
 
@@ -52,18 +67,13 @@ impl<'a> Surface<'a> {
             let id = SubShapePath::default().push(triangle.index, shape.triangle_count()).id();
             let material = shape.resolve(id).and_then(|leaf| Some(leaf.material?.name.as_str()));
             let patch = *patches.entry(material).or_insert_with(|| {
-                surface.patches.push((material, Vec::new()));
+                surface.patches.push(Patch { material, triangles: Vec::new() });
                 surface.patches.len() - 1
             });
-            surface.patches[patch].1.push(corners);
+            surface.patches[patch].triangles.push(corners);
         }
         surface
     }
-}
-
-/// The name of the material in a shape's first slot.
-pub(super) fn own_material(shape: &Shape) -> Option<&str> {
-    Some(&shape.materials().next()??.name)
 }
 
 fn square(normal: Vec3, reach: f32) -> (Vec<Vec3>, Vec<[u32; 3]>) {

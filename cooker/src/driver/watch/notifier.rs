@@ -36,7 +36,7 @@ impl Stopper {
     }
 }
 
-pub(super) struct Alarm {
+pub(super) struct Notifier {
     stopper: Stopper,
     rings: Receiver<()>,
     /// Absent when polling, or where the system has no watches left; the files are then looked at on a timer.
@@ -47,7 +47,7 @@ pub(super) struct Alarm {
     names: Arc<Mutex<HashSet<OsString>>>,
 }
 
-impl Alarm {
+impl Notifier {
     /// Rings only to stop.
     pub(super) fn silent() -> Self {
         let (bell, rings) = sync_channel(1);
@@ -56,8 +56,8 @@ impl Alarm {
     }
 
     pub(super) fn on_events() -> Self {
-        let alarm = Self::silent();
-        let (stopper, names) = (alarm.stopper(), Arc::clone(&alarm.names));
+        let notifier = Self::silent();
+        let (stopper, names) = (notifier.stopper(), Arc::clone(&notifier.names));
         let handle = move |event: notify::Result<Event>| {
             let names = names.lock().unwrap_or_else(PoisonError::into_inner);
             let is_named = |path: &Path| path.file_name().is_some_and(|name| names.contains(name));
@@ -68,7 +68,7 @@ impl Alarm {
                 stopper.ring();
             }
         };
-        Self { events: notify::recommended_watcher(handle).ok(), ..alarm }
+        Self { events: notify::recommended_watcher(handle).ok(), ..notifier }
     }
 
     pub(super) fn stopper(&self) -> Stopper {

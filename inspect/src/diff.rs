@@ -1,0 +1,136 @@
+//! What differs between two packs. Their records are compared key by key, so a new key there is a new key here.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use hullpack::{Pack, PackError};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::Survey;
+use crate::records::{PackRecord, TransformRecord};
+
+/// What differs between two packs. Serialized, it is what `hullpack diff --json` prints.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Differences {
+    /// The id of the earlier pack, in hex.
+    pub old: String,
+    /// The id of the later pack.
+    pub new: String,
+    /// Whether the ids are equal. They can differ with all groups empty, if only order or cooking has changed.
+    pub identical: bool,
+    /// The bodies that differ. Those of a changed shape count as changed.
+    pub bodies: Group,
+    /// The shapes that differ.
+    pub shapes: Group,
+    /// The materials whose values differ.
+    pub materials: Group,
+    /// The layers whose filters differ.
+    pub layers: Group,
+}
+
+/// What became of the things of one sort, in the order of their names. Each is in one list at most.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Group {
+    /// The names that only the later pack has.
+    pub added: Vec<String>,
+    /// The names that only the earlier pack has.
+    pub removed: Vec<String>,
+    /// Those with a new translation, rotation or scale, and nothing else new.
+    pub moved: Vec<Edit>,
+    /// Those with any other difference.
+    pub changed: Vec<Edit>,
+}
+
+/// How one thing differs.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Edit {
+    /// The name that it has in both packs.
+    pub name: String,
+    /// In the order of their keys.
+    pub changes: Vec<Change>,
+}
+
+/// One value that differs.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Change {
+    /// Its key in the thing's [record](crate::records), such as `layer` or `parts.door.translation`.
+    pub key: String,
+    /// The earlier value, or null if the key is new.
+    pub old: Value,
+    /// The later value, or null if the key is gone.
+    pub new: Value,
+}
+
+impl Differences {
+    /// Checks both packs, and matches their bodies, shapes, materials and layers by name.
+    pub fn between(old: &Pack, new: &Pack) -> Result<Self, PackError> {
+        let (old, new) = (Survey::read(old)?, Survey::read(new)?);
+        let (old, new) = (PackRecord::new(&old), PackRecord::new(&new));
+        Ok(Self {
+            identical: old.id == new.id,
+            bodies: Group::between(&old.bodies, &new.bodies, |body| body.name),
+            shapes: Group::between(&old.shapes, &new.shapes, |shape| shape.name),
+            materials: Group::between(&old.materials, &new.materials, |material| material.name),
+            layers: Group::between(&old.layers, &new.layers, |layer| layer.name),
+            old: old.id,
+            new: new.id,
+        })
+    }
+}
+
+impl Group {
+    fn between<'a, T: PartialEq + Serialize>(old: &'a [T], new: &'a [T], name: impl Fn(&'a T) -> &'a str) -> Self {
+        let mut pairs = BTreeMap::<_, (Option<&T>, Option<&T>)>::new();
+        old.iter().for_each(|record| pairs.entry(name(record)).or_default().0 = Some(record));
+        new.iter().for_each(|record| pairs.entry(name(record)).or_default().1 = Some(record));
+
+        let mut group = Self::default();
+        for (name, pair) in pairs {
+            match pair {
+                (None, _) => group.added.push(name.to_owned()),
+                (_, None) => group.removed.push(name.to_owned()),
+                (Some(old), Some(new)) if old == new => {}
+                (Some(old), Some(new)) => {
+                    let mut changes = Vec::new();
+                    compare("", keyed(old), keyed(new), &mut changes);
+                    let only_moved = changes.iter().all(|change| TransformRecord::KEYS.contains(&change.key.as_str()));
+                    if only_moved { &mut group.moved } else { &mut group.changed }
+                        .push(Edit { name: name.to_owned(), changes });
+                }
+            }
+        }
+        group
+    }
+}
+
+/// A record as JSON, with its parts under their names so that inserting one does not shift the rest.
+fn keyed(record: &impl Serialize) -> Value {
+    let mut value = serde_json::to_value(record).expect("records have only strings for keys");
+    if let Some(Value::Array(parts)) = value.get_mut("parts").map(Value::take) {
+        let mut named = Map::new();
+        for (index, part) in parts.into_iter().enumerate() {
+            let name = part["name"].as_str().unwrap_or_default();
+            let is_distinct = !name.is_empty() && !named.contains_key(name);
+            named.insert(if is_distinct { name.to_owned() } else { format!("{name}#{index}") }, part);
+        }
+        value["parts"] = named.into();
+    }
+    value
+}
+
+fn compare(key: &str, old: Value, new: Value, changes: &mut Vec<Change>) {
+    match (old, new) {
+        (Value::Object(mut old), Value::Object(mut new)) => {
+            for inner in old.keys().chain(new.keys()).cloned().collect::<BTreeSet<_>>() {
+                let [old, new] = [&mut old, &mut new].map(|object| object.remove(&inner).unwrap_or_default());
+                compare(&if key.is_empty() { inner } else { format!("{key}.{inner}") }, old, new, changes);
+            }
+        }
+        (old, new) if old != new => changes.push(Change { key: key.to_owned(), old, new }),
+        _ => {}
+    }
+}

@@ -1,0 +1,23 @@
+//! Describes, compares and tessellates collision packs. The `inspect`, `diff` and `export` commands are built on this.
+//!
+//! ```no_run
+//! use hullpack::{Pack, Trust};
+//! use hullpack_inspect::{Differences, Tessellation};
+//!
+//! let old = Pack::open("shipped/level.hpk", &Trust::any_signer())?;
+//! let new = Pack::open("level.hpk", &Trust::any_signer())?;
+//! for edit in Differences::between(&old, &new)?.shapes.changed {
+//!     let shape = new.shape(&edit.name)?;
+//!     println!("{} is drawn with {} vertices", edit.name, Tessellation::of(&shape, 100.0).vertices.len());
+//! }
+//! # Ok::<(), hullpack::PackError>(())
+//! ```
+
+mod diff;
+pub mod records;
+mod survey;
+mod tessellation;
+
+pub use diff::{Change, Differences, Edit, Group};
+pub use survey::{Survey, Totals};
+pub use tessellation::{Patch, Tessellation};

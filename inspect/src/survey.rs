@@ -1,0 +1,98 @@
+//! A pack's shapes and bodies, with the sums over its shape graph that tools share.
+
+use glam::DVec3;
+use hullpack::{Bounds, Digest, Pack, PackError, Placement, Shape, Transform};
+use rustc_hash::FxHashMap;
+
+/// All that a pack holds, checked and summed up.
+#[derive(Debug)]
+pub struct Survey<'a> {
+    pack: &'a Pack,
+    shapes: Vec<Shape>,
+    bodies: Vec<Placement<'a>>,
+    compounds: FxHashMap<Digest, Totals>,
+}
+
+/// Sums over a shape and its parts, however deep. Parts are shared, so a few shapes can stand for billions.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Totals {
+    /// Around all but its planes.
+    pub bounds: Bounds,
+    /// Of its meshes and height fields.
+    pub triangles: u64,
+    /// A part counts each time that it is reached.
+    pub parts: u64,
+    /// The length of all those parts' names.
+    pub name_bytes: u64,
+}
+
+impl<'a> Survey<'a> {
+    /// Acquires and checks every shape and body of a pack.
+    pub fn read(pack: &'a Pack) -> Result<Self, PackError> {
+        let mut survey = Self { pack, shapes: pack.shapes()?, bodies: pack.placements()?, compounds: <_>::default() };
+        // Parts come before their compounds, so each sum is ready when it is needed.
+        for compound in survey.shapes.iter().filter(|shape| shape.parts().len() > 0) {
+            let mut sum = Totals { bounds: Bounds::EMPTY, triangles: 0, parts: 0, name_bytes: 0 };
+            for part in compound.parts() {
+                let Totals { bounds, triangles, parts, name_bytes } = survey.totals(part.shape());
+                sum.bounds = sum.bounds.union(bounds.transformed(part.transform()));
+                sum.triangles = sum.triangles.saturating_add(triangles);
+                sum.parts = sum.parts.saturating_add(parts).saturating_add(1);
+                sum.name_bytes = sum.name_bytes.saturating_add(name_bytes).saturating_add(part.name().len() as u64);
+            }
+            survey.compounds.insert(compound.id(), sum);
+        }
+        Ok(survey)
+    }
+
+    /// The pack that was read.
+    pub fn pack(&self) -> &'a Pack {
+        self.pack
+    }
+
+    /// As [`Pack::shapes`], without reading them again.
+    pub fn shapes(&self) -> &[Shape] {
+        &self.shapes
+    }
+
+    /// As [`Pack::placements`], without reading them again.
+    pub fn bodies(&self) -> &[Placement<'a>] {
+        &self.bodies
+    }
+
+    /// The sums over one of the pack's shapes.
+    ///
+    /// # Panics
+    ///
+    /// If it is a compound from elsewhere.
+    pub fn totals(&self, shape: &Shape) -> Totals {
+        if shape.parts().len() > 0 {
+            return self.compounds[&shape.id()];
+        }
+        let bounds = Some(shape.bounds()).filter(Bounds::is_finite).unwrap_or(Bounds::EMPTY);
+        Totals { bounds, triangles: shape.triangle_count() as u64, parts: 0, name_bytes: 0 }
+    }
+
+    /// The corners of a box around all that is finite in a body, turned with it.
+    pub fn corners(&self, body: &Placement<'_>) -> impl Iterator<Item = DVec3> + use<> {
+        corners(self.totals(body.shape).bounds, &body.transform)
+    }
+
+    /// The least and the greatest coordinates of all that is finite.
+    pub fn bounds(&self) -> Option<[DVec3; 2]> {
+        span(self.bodies.iter().flat_map(|body| self.corners(body)))
+    }
+}
+
+fn corners(bounds: Bounds, transform: &Transform) -> impl Iterator<Item = DVec3> + use<> {
+    let place = transform.to_affine();
+    (0..if bounds.is_empty() { 0 } else { 8 }).map(move |corner| {
+        let is_high = glam::BVec3::from_array([1, 2, 4].map(|bit| corner & bit != 0));
+        place.transform_point3(glam::Vec3::select(is_high, bounds.max, bounds.min).into())
+    })
+}
+
+fn span(points: impl Iterator<Item = DVec3>) -> Option<[DVec3; 2]> {
+    points.map(|point| [point; 2]).reduce(|[min, max], [point, _]| [min.min(point), max.max(point)])
+}

@@ -1,0 +1,103 @@
+//! Hashes that must be the same on every platform, compiler and SIMD level.
+//!
+//! One changes only when an answer or an algorithm is changed on purpose, and `CHANGELOG.md` then says so. If the pack's
+//! changes, so must the `VERSION` of what cooked it, or caches would serve stale shapes. No input here comes from a sine.
+
+use hullpack::glam::{Quat, Vec3};
+use hullpack::{
+    BodyHit, CharacterId, CharacterSettings, Digest, Motion, NewBody, Overlap, Pack, Primitive, Ray, Sweep, Transform,
+    Velocity, World,
+};
+use hullpack_cooker::{BodyDescription, Description, Geometry, HeightField, ShapeDescription, TriangleMesh};
+
+use crate::support::*;
+
+/// Unit quaternions with rational components.
+const TURNS: [[f32; 4]; 4] = [[0.0, 0.0, 0.0, 1.0], [0.6, 0.0, 0.0, 0.8], [0.2, 0.4, 0.4, 0.8], [0.36, 0.48, 0.8, 0.0]];
+
+/// Rough ground, with a reduced hull, a decomposition and a height field on it, all mirrored and stretched.
+fn level() -> Pack {
+    let (mut level, mut random) = (Description::new(), Random::new(1));
+    let mut bumpy = |side: u32, step: f32, height: f32| {
+        let at = |index: u32| (index as f32 - side as f32 / 2.0) * step;
+        let vertices = (0..side * side).map(|index| [at(index % side), random.point(height).y, at(index / side)]);
+        let cells = (0..side * (side - 1)).filter(|cell| cell % side < side - 1);
+        let triangles = cells.flat_map(|a| [[a, a + side, a + 1], [a + 1, a + side, a + side + 1]]);
+        TriangleMesh::new(Vec::from_iter(vertices), Vec::from_iter(triangles))
+    };
+    let (ground, sheet) = (bumpy(48, 0.5, 0.08), Geometry::decomposed(bumpy(5, 0.5, 0.4)));
+    let rock = Geometry::hull((0..600).map(|_| random.point(1.0).normalize() * 1.5));
+    let field = HeightField::new([4.0; 2], 9, Vec::from_iter((0..81).map(|_| random.point(0.3).x)));
+    for (index, geometry) in [ground.into(), rock, sheet, field.into()].into_iter().enumerate() {
+        let shape = level.add_shape(ShapeDescription::new(index.to_string(), geometry));
+        let place = Transform::from_translation([[0.0; 3], [5.0, 0.5, 3.0], [-5.0, 1.0, 4.0], [4.0, 1.0, -6.0]][index]);
+        let place = place.with_rotation(Quat::from_array(TURNS[index]).as_dquat()).with_scale([-1.0, 1.0, 1.25]);
+        level.add_body(BodyDescription::new(index.to_string(), shape, place));
+    }
+    pack_of(&level)
+}
+
+fn world() -> World {
+    let mut world = World::new();
+    world.instantiate(&level()).unwrap();
+    world
+}
+
+#[test]
+fn a_cooked_pack() {
+    assert_eq!(Digest::of(level().as_bytes()).to_string(), "PACK");
+}
+
+#[test]
+fn a_batch_of_queries() {
+    let (world, mut random, mut found, mut hits) = (world(), Random::new(2), Vec::<BodyHit>::new(), Vec::new());
+    let probes = [
+        Primitive::Sphere { radius: 0.4 },
+        Primitive::Capsule { radius: 0.3, half_height: 0.6 },
+        Primitive::Box { half_extents: Vec3::new(0.2, 0.3, 0.5) },
+        Primitive::Cylinder { radius: 0.4, half_height: 0.2 },
+    ];
+    for _ in 0..2000 {
+        let (origin, direction) = (random.point(1.0) * Vec3::new(9.0, 2.0, 9.0), random.point(1.0));
+        let (probe, turn) = (random.pick(&probes), Quat::from_array(random.pick(&TURNS)));
+        found.extend(world.cast_ray(&Ray::new(origin, direction), ALL));
+        found.extend(world.sweep(&Sweep::new(&probe, origin, direction, 5.0).with_rotation(turn), ALL));
+        found.extend(world.distance(origin, 3.0, ALL));
+        world.overlap(&Overlap::new(&probe, origin).with_rotation(turn), ALL, &mut hits);
+        found.append(&mut hits);
+    }
+    let words = |hit: &BodyHit| {
+        let numbers = [hit.point.extend(hit.distance).to_array(), hit.normal.extend(hit.depth).to_array()];
+        numbers.concat().into_iter().map(f32::to_bits).chain([hit.body.index() as u32, hit.sub_shape.to_bits()])
+    };
+    assert!(found.len() > 5000);
+    assert_eq!(
+        Digest::of(&Vec::from_iter(found.iter().flat_map(words).flat_map(u32::to_le_bytes))).to_string(),
+        "QUERIES"
+    );
+}
+
+#[test]
+fn six_hundred_ticks_of_characters_on_turning_platforms() {
+    let (mut world, mut random) = (world(), Random::new(3));
+    for (x, spin) in [(-4.0, [0.0, 0.7, 0.0]), (4.0, [0.02, -1.3, 0.01])] {
+        let platform = NewBody::new(cuboid([3.0, 0.25, 3.0])).with_motion(Motion::Kinematic).at([x, 4.0, 0.0]);
+        world.spawn(platform.with_velocity(Velocity::new([0.05, 0.0, 0.1], spin))).unwrap();
+    }
+    for id in 0..12 {
+        let mut settings = CharacterSettings::default();
+        (settings.up, settings.inner_body) = (Vec3::Y + random.point(0.1), id % 3 == 0);
+        world.add_character(CharacterId(id), settings, [id as f32 - 5.5, 4.5, random.point(1.0).z]).unwrap();
+    }
+    let mut ticks_ridden = 0;
+    for tick in 0..600 {
+        world.step(1.0 / 60.0);
+        for id in 0..12 {
+            let (wish, jump) = (random.point(3.0), if tick % 150 == id { 4.0 } else { 0.0 });
+            let walker = world.walk_character(CharacterId(id), wish, jump, 1.0 / 60.0).unwrap();
+            ticks_ridden += usize::from(walker.ground().is_some_and(|ground| ground.velocity != Vec3::ZERO));
+        }
+    }
+    assert!(ticks_ridden > 2000);
+    assert_eq!(Digest::of(&world.snapshot()).to_string(), "TICKS");
+}
