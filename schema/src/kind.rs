@@ -83,7 +83,7 @@ coded_enum! {
         Static = 0 as "static",
         /// The game. It pushes dynamic bodies and is not pushed back.
         Kinematic = 1 as "kinematic",
-        /// The simulation.
+        /// The backend moves it, by forces and contacts.
         Dynamic = 2 as "dynamic",
     }
 }

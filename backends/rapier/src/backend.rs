@@ -52,7 +52,7 @@ impl Rapier {
         Self { hooks: Box::new(hooks), ..self }
     }
 
-    /// The Rapier world.
+    /// Rapier's own world, for its queries and for reading its state.
     pub fn physics(&self) -> &PhysicsWorld {
         &self.physics
     }

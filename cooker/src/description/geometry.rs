@@ -177,6 +177,20 @@ pub struct HullSettings {
     pub convex_radius: f32,
 }
 
+impl HullSettings {
+    /// The same settings with another [`max_points`](Self::max_points).
+    #[must_use]
+    pub fn with_max_points(self, max_points: usize) -> Self {
+        Self { max_points, ..self }
+    }
+
+    /// The same settings with another [`convex_radius`](Self::convex_radius).
+    #[must_use]
+    pub fn with_convex_radius(self, convex_radius: f32) -> Self {
+        Self { convex_radius, ..self }
+    }
+}
+
 impl Default for HullSettings {
     fn default() -> Self {
         Self { max_points: 256, convex_radius: 0.05 }
@@ -193,6 +207,26 @@ pub struct DecompositionSettings {
     pub max_error: f32,
     /// For each hull. The point limit is 64 by default.
     pub hull: HullSettings,
+}
+
+impl DecompositionSettings {
+    /// The same settings with another [`max_hulls`](Self::max_hulls).
+    #[must_use]
+    pub fn with_max_hulls(self, max_hulls: usize) -> Self {
+        Self { max_hulls, ..self }
+    }
+
+    /// The same settings with another [`max_error`](Self::max_error).
+    #[must_use]
+    pub fn with_max_error(self, max_error: f32) -> Self {
+        Self { max_error, ..self }
+    }
+
+    /// The same settings with another [`hull`](Self::hull).
+    #[must_use]
+    pub fn with_hull(self, hull: HullSettings) -> Self {
+        Self { hull, ..self }
+    }
 }
 
 impl Default for DecompositionSettings {

@@ -87,7 +87,7 @@ impl Description {
 pub struct ShapeDescription {
     /// Unique in the description.
     pub name: String,
-    /// Its form.
+    /// What is cooked: a primitive, points, triangles, heights or other shapes.
     pub geometry: Geometry,
     /// The material in each slot. Meshes, height fields and decompositions may have many;  other shapes use the first.
     /// A compound's material serves the parts that have none.
@@ -126,6 +126,30 @@ impl ShapeDescription {
         self
     }
 
+    /// Sets its density, in kg/m³.
+    #[must_use]
+    pub fn with_density(self, density: f32) -> Self {
+        Self { density, ..self }
+    }
+
+    /// Moves its centre of mass from that of its volume.
+    #[must_use]
+    pub fn with_center_of_mass_offset(self, offset: impl Into<Vec3>) -> Self {
+        Self { center_of_mass_offset: offset.into(), ..self }
+    }
+
+    /// Gives it a number that the runtime hands back unread.
+    #[must_use]
+    pub fn with_user_data(self, user_data: u64) -> Self {
+        Self { user_data, ..self }
+    }
+
+    /// Declares what stands in for it where a runtime cannot read its payload.
+    #[must_use]
+    pub fn with_fallback(self, fallback: Fallback) -> Self {
+        Self { fallback: Some(fallback), ..self }
+    }
+
     /// What diagnostics call it.
     pub(crate) fn node(&self) -> &str {
         self.node.as_deref().unwrap_or(&self.name)
@@ -151,7 +175,7 @@ pub enum Fallback {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Child {
-    /// What it is.
+    /// A shape of the same description, which may be placed any number of times.
     pub shape: ShapeId,
     /// The name that hits report; empty for none.
     pub name: String,
@@ -174,11 +198,11 @@ impl Child {
 pub struct BodyDescription {
     /// Unique in the description. Reloading matches bodies by it.
     pub name: String,
-    /// What it is.
+    /// A shape of the same description, which may be placed any number of times.
     pub shape: ShapeId,
-    /// Where it stands.
+    /// Its position in the level, its rotation, and its scale, which may mirror it.
     pub transform: Transform,
-    /// What moves it.
+    /// Whether it is static, moved by the game, or moved by the backend.
     pub motion: Motion,
     /// The name of its layer.
     pub layer: String,
@@ -218,5 +242,23 @@ impl BodyDescription {
     #[must_use]
     pub fn on_layer(self, name: impl Into<String>) -> Self {
         Self { layer: name.into(), ..self }
+    }
+
+    /// Gives it a mass in kg, in place of its shape's volume times its density.
+    #[must_use]
+    pub fn with_mass(self, mass: f32) -> Self {
+        Self { mass: Some(mass), ..self }
+    }
+
+    /// Makes it a trigger, which reports overlaps and blocks nothing.
+    #[must_use]
+    pub fn trigger(self) -> Self {
+        Self { trigger: true, ..self }
+    }
+
+    /// Makes characters treat it as too steep to stand on.
+    #[must_use]
+    pub fn unwalkable(self) -> Self {
+        Self { walkable: false, ..self }
     }
 }

@@ -78,7 +78,7 @@ pub struct PackSummary {
     pub path: PathBuf,
     /// Whether that file had to be written; `None` if the input was only checked.
     pub published: Option<Published>,
-    /// Its id.
+    /// The hash of its collision content.
     pub id: Digest,
     /// Who signed it.
     pub signer: PublicKey,

@@ -143,7 +143,7 @@ impl fmt::Display for Code {
 pub struct Diagnostic {
     /// How much it matters.
     pub severity: Severity,
-    /// What it is about.
+    /// The kind of fault. Scripts should match on this, since messages may change.
     pub code: Code,
     /// The file to mend. Stages that know no files leave it to the pipeline, which fills in the input.
     pub file: Option<PathBuf>,

@@ -3,7 +3,7 @@
 use std::f64::consts::FRAC_PI_4;
 
 use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3, dvec3};
-use hullpack::{Pack, Ray, ShapeKind, ShearedTransform, Trust};
+use hullpack::{Pack, Placement, Ray, ShapeKind, Trust};
 use hullpack_schema::{Material, Motion, Primitive, Transform, tessellate};
 
 use crate::description::{
@@ -75,7 +75,7 @@ fn places(diagnostics: &[Diagnostic]) -> Vec<(Code, &str)> {
 }
 
 /// Where a ray from `from` towards `to` meets a body, all in the world.
-fn hit(body: &ShearedTransform<'_>, from: DVec3, to: DVec3) -> Option<DVec3> {
+fn hit(body: &Placement<'_>, from: DVec3, to: DVec3) -> Option<DVec3> {
     let place = body.transform.to_affine();
     let [from, to] = [from, to].map(|point| place.inverse().transform_point3(point).as_vec3());
     body.shape.cast_ray(&Ray::new(from, to - from)).map(|hit| place.transform_point3(hit.point.into()))

@@ -59,7 +59,7 @@ pub trait Backend {
         true
     }
 
-    /// Adds bodies.
+    /// Adds bodies whose ids it does not have yet. A whole level comes in one call.
     fn insert(&mut self, bodies: &[BodySpec<'_>]) -> Result<(), BackendError>;
 
     /// Removes bodies. Ids that it does not have are skipped.

@@ -13,11 +13,11 @@ pub enum Touched {
     /// A leaf of a body, as [`World::resolve_sub_shape`](crate::World::resolve_sub_shape) takes it.
     #[non_exhaustive]
     Body {
-        /// The body.
+        /// The body that is touched. It may have been removed since.
         body: BodyId,
         /// Its geometry generation, for which alone the sub-shape id holds.
         geometry_generation: u64,
-        /// The leaf.
+        /// The triangle or solid that is touched.
         sub_shape: SubShapeId,
     },
     /// Another character.

@@ -39,7 +39,7 @@ impl Impact {
 pub(crate) struct Path {
     /// A unit vector.
     pub(crate) direction: DVec3,
-    /// Its length.
+    /// How far the probe may travel, in metres.
     pub(crate) max: f64,
     /// An obstacle that starts within this gap is hit at 0, whichever way the path leads.
     pub(crate) near: f64,

@@ -60,7 +60,7 @@ pub enum PackErrorKind {
     Invalid {
         /// The name of the shape or the body.
         name: String,
-        /// The rule.
+        /// The rule that it breaks.
         error: ShapeError,
     },
 }

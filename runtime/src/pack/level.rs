@@ -13,15 +13,15 @@ use crate::shape::{Shape, ShapeError};
 pub struct Placement<'a> {
     /// Its node's path, which stays the same from one cook to the next.
     pub name: &'a str,
-    /// What it is.
+    /// Its shape, which other placements may share.
     pub shape: &'a Shape,
     /// Where it stands in the level.
     pub transform: Transform,
-    /// What moves it.
+    /// Whether it is static, moved by the game, or moved by the backend.
     pub motion: Motion,
-    /// Its layer.
+    /// The layer that it is on. A world matches it by name.
     pub layer: &'a Layer,
-    /// Whether it only senses.
+    /// Whether it reports overlaps and blocks nothing.
     pub trigger: bool,
     /// Whether characters may stand on it.
     pub walkable: bool,

@@ -67,7 +67,7 @@ impl Ray {
         Self { back_faces: false, ..self }
     }
 
-    /// Where it starts.
+    /// The point from which distances are measured.
     pub fn origin(&self) -> Vec3 {
         self.origin
     }

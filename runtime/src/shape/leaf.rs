@@ -14,7 +14,7 @@ pub struct Leaf<'a> {
     pub transform: Transform,
     /// The source index of the triangle, in a mesh or height field.
     pub triangle: Option<u32>,
-    /// The material there.
+    /// The material of the triangle or solid that was hit, if it has one.
     pub material: Option<&'a Material>,
     root: &'a Shape,
     id: SubShapeId,

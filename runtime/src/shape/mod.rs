@@ -173,7 +173,7 @@ impl Shape {
         self.details().name.as_deref()
     }
 
-    /// What it is.
+    /// Whether it is a mesh, a hull, a compound, or which primitive.
     pub fn kind(&self) -> ShapeKind {
         match self.form() {
             Form::Primitive(primitive) => primitive.kind(),

@@ -28,7 +28,7 @@ impl Part {
         self.name.as_deref().unwrap_or_default()
     }
 
-    /// What it is.
+    /// The shape that it places, which other parts and bodies may share.
     pub fn shape(&self) -> &Shape {
         &self.shape
     }

@@ -123,3 +123,16 @@ fn a_replica_that_applies_the_feed_has_the_same_body() {
     let state = replica.body(cube).unwrap().state();
     assert_eq!((hit.point.y, state.motion, state.walkable), (3.0, Motion::Kinematic, false));
 }
+
+#[test]
+fn a_coasting_body_that_leaves_the_world_is_reported_once_and_stops() {
+    let mut world = World::new();
+    let rocket = NewBody::new(cuboid([1.0; 3])).with_motion(hullpack::Motion::Kinematic);
+    let rocket = world.spawn(rocket.with_velocity(hullpack::Velocity::new([1.5e7, 0.0, 0.0], [0.0; 3]))).unwrap();
+    let lost = [(); 3].map(|()| {
+        world.step(1.0);
+        world.step_report().lost.clone()
+    });
+    assert_eq!(lost, [vec![], vec![rocket], vec![]]);
+    assert_eq!((world.body(rocket).unwrap().pose().position.x, world.audit()), (1.5e7, vec![]));
+}

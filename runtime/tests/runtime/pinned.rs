@@ -45,7 +45,10 @@ fn world() -> World {
 
 #[test]
 fn a_cooked_pack() {
-    assert_eq!(Digest::of(level().as_bytes()).to_string(), "PACK");
+    assert_eq!(
+        Digest::of(level().as_bytes()).to_string(),
+        "fa2863d3bc85d5976eb10bdfea17b7c3701970103d97556e4c64a96f84a00448"
+    );
 }
 
 #[test]
@@ -73,7 +76,7 @@ fn a_batch_of_queries() {
     assert!(found.len() > 5000);
     assert_eq!(
         Digest::of(&Vec::from_iter(found.iter().flat_map(words).flat_map(u32::to_le_bytes))).to_string(),
-        "QUERIES"
+        "72bf2d87abac3ffc1377755111655ab76c9259e8ffef39b3557488b2bf0dbb25"
     );
 }
 
@@ -99,5 +102,8 @@ fn six_hundred_ticks_of_characters_on_turning_platforms() {
         }
     }
     assert!(ticks_ridden > 2000);
-    assert_eq!(Digest::of(&world.snapshot()).to_string(), "TICKS");
+    assert_eq!(
+        Digest::of(&world.snapshot()).to_string(),
+        "191a476d458d357a3173e8230bd0e2d5df5a00a7be434dec72741d51bc804da2"
+    );
 }

@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 
+use hullpack_inspect::Survey;
+use hullpack_inspect::records::{BodyRecord, PackRecord, ShapeRecord};
 use indicatif::HumanBytes;
 
 use super::source::Source;

@@ -61,7 +61,7 @@ impl Cache {
         Self { limit, ..self }
     }
 
-    /// Its folder.
+    /// The folder that holds its entries.
     pub fn folder(&self) -> &Path {
         &self.folder
     }

@@ -38,7 +38,7 @@ pub enum Applied {
 pub struct Commit {
     /// The body that was changed.
     pub body: BodyId,
-    /// Its new generation.
+    /// The generation from which the next candidate must be taken.
     pub generation: u64,
     /// Its geometry generation, which has advanced if its shape changed.
     pub geometry_generation: u64,

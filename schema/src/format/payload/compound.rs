@@ -56,7 +56,7 @@ impl Child {
 pub struct Compound<'a> {
     /// Its tree, whose links to leaves each name a run of `in_tree`.
     pub tree: Tree<'a>,
-    /// Its children.
+    /// In the order that sub-shape ids count them.
     pub children: &'a [Child],
     /// The indices of the children with finite bounds, in the order of their nodes.
     pub in_tree: &'a [u32_le],

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::DQuat;
 use hullpack::{Bounds, ShapeKind, Transform};
-use hullpack_inspect::Tessellation;
+use hullpack_inspect::{Patch, Tessellation};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -120,7 +120,7 @@ impl<'a> Glb<'a> {
         let positions = push(&mut self.accessors, accessor);
 
         let mut patches = Vec::new();
-        for (_, triangles) in &surface.patches {
+        for Patch { triangles, .. } in &surface.patches {
             let accessor = json!({
                 "bufferView": self.add_view(ELEMENT_ARRAY_BUFFER, triangles.iter().flatten().copied()),
                 "componentType": UNSIGNED_INT, "type": "SCALAR", "count": triangles.len() * 3,

@@ -129,7 +129,8 @@ impl<'a> Scene<'a> {
         let pattern = names.iter().enumerate().map(|(slot, &name)| *first_slots.entry(name).or_insert(slot)).collect();
         let stored = self.surfaces.entry((shape.artifact().unwrap_or(shape.id()), pattern)).or_insert_with(|| {
             let surface = Tessellation::of(shape, self.plane_reach);
-            let slots = surface.patches.iter().map(|(name, _)| first_slots.get(name).copied().unwrap_or(names.len()));
+            let slots =
+                surface.patches.iter().map(|patch| first_slots.get(&patch.material).copied().unwrap_or(names.len()));
             Some(StoredSurface { accessors: self.glb.add_accessors(&surface)?, slots: slots.collect() })
         });
         let StoredSurface { accessors, slots } = stored.as_ref()?;
