@@ -1,6 +1,6 @@
 //! Levels that are built from flush pieces answer as one surface would.
 
-use hullpack::glam::{DQuat, DVec3, Quat, Vec3};
+use hullpack::glam::{DQuat, DVec3, Vec3};
 use hullpack::{Overlap, Primitive, Ray, Shape, Transform, World};
 use hullpack_cooker::{BodyDescription, Child, Description, Geometry, HeightField, ShapeDescription, TriangleMesh};
 
@@ -41,7 +41,7 @@ fn tiled(tile: &Geometry, height: f64, gap: f64, floor: &Transform, is_compound:
         let whole = level.add_shape(ShapeDescription::new("floor", parts));
         level.add_body(BodyDescription::new("floor", whole, *floor));
     } else {
-        places.for_each(|(name, place)| _ = level.add_body(BodyDescription::new(name, shape, floor.nest(&place))));
+        places.for_each(|(name, place)| level.add_body(BodyDescription::new(name, shape, floor.nest(&place))));
     }
     let mut world = World::new();
     world.instantiate(&pack_of(&level)).unwrap();
@@ -107,7 +107,7 @@ fn a_slim_capsule_through_a_flat_floor_meets_only_its_plane_from_either_side() {
     let (radius, half_height) = (0.02, 0.6);
     for _ in 0..3000 {
         let (center, rotation) =
-            (random.point(1.0) * Vec3::new(2.0, 0.5, 2.0), Quat::from_scaled_axis(random.point(1.5)));
+            (random.point(1.0) * Vec3::new(2.0, 0.5, 2.0), DQuat::from_scaled_axis(random.point(1.5).into()).as_quat());
         let capsule = Primitive::Capsule { radius, half_height };
         floor.overlap(&Overlap::new(&capsule, center).with_rotation(rotation), &mut hits);
         let depth = (rotation * Vec3::Y).y.abs() * half_height + radius - center.y.abs();

@@ -88,7 +88,7 @@ pub fn write_all(
         moments: [x.x, y.y, z.z, x.y, x.z, y.z].map(store),
     }]);
     let table = out.len();
-    (0..payloads.len()).for_each(|_| _ = out.push(&[0_u8; size_of::<PayloadRecord>()]));
+    (0..payloads.len()).for_each(|_| out.push(&[0_u8; size_of::<PayloadRecord>()]));
     for (index, (PayloadTag { backend, version, platform }, payload)) in payloads.enumerate() {
         out.align(ALIGNMENT);
         let offset = out.len();

@@ -243,7 +243,7 @@ fn small_slow_boxes_do_not_pass_through_a_mesh_wall() {
         let small = NewBody::new(cuboid([half; 3])).with_motion(Motion::Dynamic);
         let small = small.at([0.3, 0.2 + 0.007 * f32::from(index / 40), 0.1]);
         let small = world.spawn(small.with_velocity(Velocity::new([0.0, -speed, 0.0], [0.0; 3]))).unwrap();
-        (0..90).for_each(|_| _ = world.step(TICK));
+        (0..90).for_each(|_| world.step(TICK));
         assert!(world.body(small).unwrap().pose().position.y > 0.0, "{half} m at {speed} m/s");
     }
 }
@@ -258,7 +258,7 @@ fn a_static_body_that_is_spawned_or_moved_into_a_sleeper_wakes_it_and_no_other()
         let wall = NewBody::new(cuboid([0.5, 2.0, 2.0]));
         let waiting = world.spawn(wall.clone().at([-6.0, 0.0, 0.0])).unwrap();
         let sleeps = |world: &World<Rapier>, body| world.backend().rigid_body(body).unwrap().is_sleeping();
-        (0..300).for_each(|_| _ = world.step(TICK));
+        (0..300).for_each(|_| world.step(TICK));
         assert!(sleeps(&world, near) && sleeps(&world, far));
 
         match is_moved {
@@ -267,7 +267,7 @@ fn a_static_body_that_is_spawned_or_moved_into_a_sleeper_wakes_it_and_no_other()
         }
         world.step(TICK);
         assert!(!sleeps(&world, near) && sleeps(&world, far));
-        (0..120).for_each(|_| _ = world.step(TICK));
+        (0..120).for_each(|_| world.step(TICK));
         assert!(world.body(near).unwrap().pose().position.x > 0.19);
     }
 }

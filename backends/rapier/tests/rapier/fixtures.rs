@@ -99,6 +99,6 @@ impl Random {
     }
 
     pub(crate) fn rotation(&mut self) -> Quat {
-        Quat::from_vec4(self.vector().extend(self.number()).normalize())
+        Quat::from_vec4(self.vector().extend(self.number())).as_dquat().normalize().as_quat()
     }
 }
