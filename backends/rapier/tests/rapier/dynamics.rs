@@ -47,7 +47,7 @@ fn lowest(world: &World<Rapier>, body: BodyId) -> f32 {
 
 #[test]
 fn every_solid_comes_to_rest_on_every_floor() {
-    let tilt = Quat::from_scaled_axis(Vec3::new(0.1, 0.7, 0.15));
+    let tilt = DQuat::from_scaled_axis([0.1, 0.7, 0.15].into()).as_quat();
     let legs = [-0.2, 0.2].map(|x| Part::new("", wedge(), Transform::from_translation([x, 0.0, 0.0])));
     let cone = Primitive::TaperedCylinder { top_radius: 0.0, bottom_radius: 0.2, half_height: 0.1 };
     let solids = [

@@ -116,9 +116,11 @@ fn any_up_gives_the_same_walk() {
     assert_at(upright[60], [3.05, 0.3, 1.02], 0.1);
     assert_at(upright[199], [7.0 - PADDED, 0.0, 200.0 * TICK], 0.01);
     let half_turn = Quat::from_xyzw(1.0, 0.0, 0.0, 0.0);
-    for turn in
-        [Quat::from_rotation_x(std::f32::consts::FRAC_PI_2), half_turn, Quat::from_scaled_axis([1.0, -2.0, 0.7].into())]
-    {
+    for turn in [
+        Quat::from_rotation_x(std::f32::consts::FRAC_PI_2),
+        half_turn,
+        hullpack::glam::DQuat::from_scaled_axis([1.0, -2.0, 0.7].into()).as_quat(),
+    ] {
         walk(turn).into_iter().zip(&upright).for_each(|(got, &want)| assert_at(got, want, 5e-3));
     }
 }
