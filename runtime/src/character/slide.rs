@@ -1,4 +1,4 @@
-//! Moving as far as the mover allow, and along them where they do not.
+//! Moving as far as the contacts allow, and along them where they do not.
 
 use arrayvec::ArrayVec;
 use glam::Vec3;
@@ -58,7 +58,7 @@ impl Mover<'_> {
         end
     }
 
-    /// The state on the walkable ground that is at most `reach` below, if there is any.
+    /// The contact state on the walkable ground that is at most `reach` below, if there is any.
     pub(super) fn settle(&mut self, from: &ContactState, reach: f32) -> Option<ContactState> {
         if reach == 0.0 {
             return None;
@@ -73,7 +73,7 @@ impl Mover<'_> {
         self.drop(from.position, reach).filter(ContactState::is_grounded)
     }
 
-    /// The state on whatever is at most `reach` below.
+    /// The contact state on whatever is at most `reach` below.
     pub(super) fn drop(&mut self, from: Vec3, reach: f32) -> Option<ContactState> {
         let down = -self.shape.up;
         let (distance, _) = self.sweep(from, down, reach + 2.0 * tolerance_at(from))?;

@@ -51,7 +51,7 @@ pub(super) fn deflect<'a>(motion: Vec3, contacts: impl Iterator<Item = &'a Chara
 }
 
 impl Mover<'_> {
-    /// The state with the feet at a position.
+    /// The contact state with the feet at a position.
     pub(crate) fn state_at(&mut self, position: Vec3) -> ContactState {
         let position = position.clamp(-FARTHEST, FARTHEST);
         self.overlap(position);
@@ -79,7 +79,7 @@ impl Mover<'_> {
         state
     }
 
-    /// The state at a position, if the shape overlaps no deeper there than the one that it replaces.
+    /// The contact state at a position, if the shape overlaps no deeper there than the one that it replaces.
     pub(crate) fn fit(&mut self, position: Vec3, old_depth: f32) -> Option<ContactState> {
         let (up, state) = (self.shape.up, self.state_at(position));
         let fits = |state: &ContactState| state.depth() <= old_depth + 2.0 * tolerance_at(position);

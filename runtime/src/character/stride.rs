@@ -7,7 +7,7 @@ use super::slide::SlideOptions;
 use super::{Character, CharacterContact, ContactState, Ground};
 
 impl Mover<'_> {
-    /// The state of a character in the world as it is now, which may have changed since it was left there.
+    /// The contact state of a character in the world as it is now, which may have changed since it was left there.
     pub(crate) fn resume(&mut self, character: &Character) -> ContactState {
         let state = self.state_at(character.position());
         let has_lost_ground = character.is_grounded() && !state.is_grounded();

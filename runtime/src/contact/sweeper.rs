@@ -40,14 +40,14 @@ pub(crate) struct Sweeper<'a, T> {
     probe: &'a Solid<'a>,
     direction: DVec3,
     max: f64,
-    rests: Option<&'a mut RestingPlanes>,
+    resting: Option<&'a mut RestingPlanes>,
     /// Whether a rest was found after a stop.
     is_in_doubt: bool,
     stop: Option<Stop<T>>,
 }
 
 impl<'a, T: Copy + Ord> Sweeper<'a, T> {
-    /// Sweeps along a unit direction. With `rests`, it ignores what it starts on and does not move into.
+    /// Sweeps along a unit direction. With `resting`, it ignores what it starts on and does not move into.
     ///
     /// `offer` must [`meet`](Self::meet) every obstacle within [`reach`](Self::reach), and may be called twice.
     #[inline]
@@ -55,10 +55,10 @@ impl<'a, T: Copy + Ord> Sweeper<'a, T> {
         probe: &'a Solid<'a>,
         direction: DVec3,
         max: f64,
-        rests: Option<&'a mut RestingPlanes>,
+        resting: Option<&'a mut RestingPlanes>,
         mut offer: impl FnMut(&mut Self),
     ) -> Option<Stop<T>> {
-        let mut sweeper = Self { probe, direction, max, rests, is_in_doubt: false, stop: None };
+        let mut sweeper = Self { probe, direction, max, resting, is_in_doubt: false, stop: None };
         offer(&mut sweeper);
         if sweeper.is_in_doubt {
             sweeper.stop = None;
@@ -69,7 +69,7 @@ impl<'a, T: Copy + Ord> Sweeper<'a, T> {
 
     #[inline]
     fn any_rest(&self, test: impl FnMut(&SurfaceContact<SlopeError>) -> bool) -> bool {
-        self.rests.as_ref().is_some_and(|rests| rests.planes.iter().any(test))
+        self.resting.as_ref().is_some_and(|resting| resting.planes.iter().any(test))
     }
 
     /// The distance beyond which nothing matters any more.
@@ -101,13 +101,13 @@ impl<'a, T: Copy + Ord> Sweeper<'a, T> {
     /// Deals with an obstacle that is within `near` at the start, unless it turns out not to be touched.
     fn meet_at_start(&mut self, obstacle: &impl Obstacle, tag: T, near: f64) -> bool {
         let Some(contact) = obstacle.contact(self.probe, near) else { return false };
-        if self.rests.is_some() {
+        if self.resting.is_some() {
             let rest = SurfaceContact::new(self.probe, obstacle, contact, obstacle.slope_error());
             if -contact.depth <= rest.slack && !self.approaches(contact.normal, &rest.tag) {
-                if let Some(rests) = &mut self.rests
-                    && rests.planes.insert(rest)
+                if let Some(resting) = &mut self.resting
+                    && resting.planes.insert(rest)
                 {
-                    rests.changes = rests.changes.wrapping_add(1);
+                    resting.changes = resting.changes.wrapping_add(1);
                     self.is_in_doubt |= self.stop.is_some();
                 }
                 return true;

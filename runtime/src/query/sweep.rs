@@ -67,7 +67,7 @@ impl<'a> Sweep<'a> {
             probe: self.start.solid()?,
             direction: self.direction.as_dvec3().try_normalize()?,
             limit: (self.max_distance >= 0.0).then(|| self.max_distance.min(f32::MAX))?,
-            rests: self.ignore_separating.then(|| RefCell::new(RestingPlanes::new())),
+            resting: self.ignore_separating.then(|| RefCell::new(RestingPlanes::new())),
             changes_at_first_hit: Cell::new(None),
         })
     }
@@ -78,13 +78,13 @@ pub(crate) struct SweepQuery<'a> {
     probe: Solid<'a>,
     direction: DVec3,
     limit: f32,
-    rests: Option<RefCell<RestingPlanes>>,
+    resting: Option<RefCell<RestingPlanes>>,
     changes_at_first_hit: Cell<Option<u32>>,
 }
 
 impl SweepQuery<'_> {
     fn changes(&self) -> u32 {
-        self.rests.as_ref().map_or(0, |rests| rests.borrow().changes())
+        self.resting.as_ref().map_or(0, |resting| resting.borrow().changes())
     }
 }
 
@@ -101,10 +101,10 @@ impl Search for SweepQuery<'_> {
 
     fn run(&self, target: Placed<'_>, limit: f32, sink: &mut dyn FnMut(Hit) -> f32) -> f32 {
         let stop = {
-            let mut rests = self.rests.as_ref().map(RefCell::borrow_mut);
+            let mut resting = self.resting.as_ref().map(RefCell::borrow_mut);
             // A little more than the limit, which was rounded, so that ties reach the sink.
             let max = f64::from(limit) * (1.0 + f64::from(f32::EPSILON));
-            Sweeper::run(&self.probe, self.direction, max, rests.as_deref_mut(), |sweeper| {
+            Sweeper::run(&self.probe, self.direction, max, resting.as_deref_mut(), |sweeper| {
                 target.search(&self.region(), limit, sweeper);
             })
         };

@@ -26,7 +26,7 @@ impl<'a, S: Simd> TriangleCull<'a, S> {
     }
 
     #[inline(always)]
-    pub(super) fn sift(mut self) -> Lanes<S> {
+    pub(super) fn survivors(mut self) -> Lanes<S> {
         let [a, b, c] = self.corners;
         if self.has_any() {
             let normal = (b - a).cross(c - a);

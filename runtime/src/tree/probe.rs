@@ -138,7 +138,7 @@ impl Probe for Swept {
             let (first, second) = ((low - half) * self.inverse[axis], (high + half) * self.inverse[axis]);
             (entry, exit) = (entry.max(first.min(second)), exit.min(first.max(second)));
         }
-        TriangleCull::new(&self.moving, relative, entry, exit).sift()
+        TriangleCull::new(&self.moving, relative, entry, exit).survivors()
     }
 }
 

@@ -17,8 +17,8 @@ fn placed(primitive: &Primitive, at: DVec3, rotation: DQuat) -> Solid<'static> {
 }
 
 fn sweep(probe: &Solid<'_>, motion: DVec3, slides: bool, obstacles: &[impl Obstacle]) -> Option<Stop<usize>> {
-    let mut rests = slides.then(RestingPlanes::new);
-    Sweeper::run(probe, motion.normalize(), motion.length(), rests.as_mut(), |sweeper| {
+    let mut resting = slides.then(RestingPlanes::new);
+    Sweeper::run(probe, motion.normalize(), motion.length(), resting.as_mut(), |sweeper| {
         obstacles.iter().enumerate().for_each(|(index, obstacle)| sweeper.meet(obstacle, index));
     })
 }
