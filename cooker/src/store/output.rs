@@ -24,6 +24,8 @@ pub(crate) enum FileKind {
     /// Depfiles have no signature, so this is also what is not recognised.
     Other,
     Gltf,
+    /// What an artist edits, and exports glTF from.
+    Model,
     Buffer,
     Json,
     Configuration,
@@ -44,7 +46,7 @@ impl Output {
 
     /// Refuses a path that cannot be a file, or that holds a file of another kind.
     pub(crate) fn check(&self) -> Result<(), Diagnostic> {
-        if self.path.is_dir() {
+        if resolved(&self.path).is_dir() {
             return Err(self.refusal("a folder is in its place").transient());
         }
         if let Some(file) = self.path.ancestors().skip(1).find(|above| above.exists()).filter(|above| !above.is_dir()) {
@@ -75,16 +77,16 @@ impl Output {
 impl FileKind {
     /// By its content where that tells, and else by its name. What is missing or empty has nothing to lose.
     fn of(path: &Path) -> Self {
-        if !fs::metadata(path).is_ok_and(|found| found.is_file() && found.len() > 0) {
+        let target = resolved(path);
+        if !fs::metadata(&target).is_ok_and(|found| found.is_file() && found.len() > 0) {
             return Self::Other;
         }
         let mut head = Vec::new();
         // A file that cannot be read can still be replaced, so its name must decide.
-        let _ = File::open(path).and_then(|file| file.take(HEAD).read_to_end(&mut head));
+        let _ = File::open(&target).and_then(|file| file.take(HEAD).read_to_end(&mut head));
         let text = String::from_utf8_lossy(&head);
-        let is_named = |endings: &[&str]| {
-            [path, &resolved(path)].iter().any(|path| endings.iter().any(|ending| ends_with(path, ending)))
-        };
+        let is_named =
+            |endings: &[&str]| [path, &target].iter().any(|path| endings.iter().any(|ending| ends_with(path, ending)));
         match &head[..] {
             head if head.starts_with(&MAGIC) => Self::Pack,
             [b'g', b'l', b'T', b'F', ..] if text.contains(r#""generator":"hullpack export""#) => Self::Export,
@@ -92,6 +94,9 @@ impl FileKind {
             [0x89, b'P', b'N', b'G', ..] => Self::Picture,
             _ if text.contains("-----BEGIN ") || text.parse::<PublicKey>().is_ok() => Self::Key,
             _ if is_named(&[".gltf", ".glb"]) => Self::Gltf,
+            _ if is_named(&[".blend", ".fbx", ".obj", ".ma", ".mb", ".max", ".skp", ".dae", ".usd", ".tscn"]) => {
+                Self::Model
+            }
             _ if is_named(&[".bin"]) => Self::Buffer,
             _ if is_named(&[".toml"]) => Self::Configuration,
             _ if is_named(&[".key", ".pem", ".pub"]) => Self::Key,
@@ -106,6 +111,7 @@ impl FileKind {
         match self {
             Self::Pack => "a pack",
             Self::Export | Self::Gltf => "a glTF file",
+            Self::Model => "a model",
             Self::Picture => "a picture",
             Self::Buffer => "the buffer of a glTF file",
             Self::Json => "a description, or other JSON",
@@ -116,11 +122,19 @@ impl FileKind {
     }
 }
 
-/// The path without links, as far as it exists.
+/// The file that a path will name once its missing folders are made, without links and without `..`.
 pub(crate) fn resolved(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| match path.file_name() {
-        Some(name) => resolved(folder_of(path)).join(name),
-        None => path::absolute(path).unwrap_or_else(|_| path.to_owned()),
+    fs::canonicalize(path).unwrap_or_else(|_| {
+        let mut inner = match (path.file_name(), path.parent()) {
+            (Some(name), _) => resolved(folder_of(path)).join(name),
+            (None, Some(_)) if path.ends_with("..") => resolved(folder_of(path)),
+            (None, _) => return path::absolute(path).unwrap_or_else(|_| path.to_owned()),
+        };
+        if path.ends_with("..") {
+            inner.pop();
+        }
+        // `missing/../link` leads back among files that exist.
+        fs::canonicalize(&inner).unwrap_or(inner)
     })
 }
 
@@ -141,4 +155,21 @@ pub(crate) fn is_shapes_json(path: &Path) -> bool {
 /// Whether a folder's search takes a file of this name.
 pub(crate) fn is_source(path: &Path) -> bool {
     is_shapes_json(path) || ends_with(path, ".gltf") || ends_with(path, ".glb")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_way_through_a_missing_folder_does_not_hide_a_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let (key, level) = (folder.path().join("studio.key"), folder.path().join("level"));
+        [&key, &level].into_iter().for_each(|path| fs::write(path, "precious").unwrap());
+        let output = |path: &str| Output::new(folder.path().join(path), FileKind::Pack);
+        assert!(
+            output("new/../studio.key").check().is_err() && output("a/b/../../level").check_against([&level]).is_err()
+        );
+        assert!(output("new/../new/studio.key").check().is_ok());
+    }
 }

@@ -139,16 +139,20 @@ impl Triangle {
         let reach = slack(magnitude, DVec3::ONE);
         let any_near =
             |point, test: &mut dyn FnMut(&Self) -> bool| surface.is_some_and(|it| it.any_near(point, reach, test));
-        // A long detour is taken only if the neighbours show that the surface goes on.
+        let is_flush_at = |point| any_near(point, &mut |other| other.is_flush_at(self, point, reach));
+        // A long detour is taken only if the surface goes on past the seam, and is still this plane at the probe's centre.
+        // Otherwise the centre may be behind no more than the extension of a distant slope.
         let at_seam = Contact { point: seam.point + probe.center, ..*seam };
-        let is_short = -side.gap <= detour * seam.depth.max(0.0) + rounding;
-        if !is_short && !any_near(at_seam.point, &mut |other| other.continues(self, &at_seam, reach)) {
+        let is_level = || {
+            is_flush_at(probe.center + self.normal * self.normal.dot(near.corners[0]))
+                && any_near(at_seam.point, &mut |other| other.continues(self, &at_seam, reach))
+        };
+        if -side.gap > detour * seam.depth.max(0.0) + rounding && !is_level() {
             return None;
         }
         let contact = near.contact_through_face(probe, side, seam, rounding)?;
         let over_tip = probe.center + side.lowest - side.normal * side.gap;
-        let covers_tip = contact.depth < -side.gap - rounding
-            && any_near(over_tip, &mut |other| other.is_flush_at(self, over_tip, reach));
+        let covers_tip = contact.depth < -side.gap - rounding && is_flush_at(over_tip);
         Some(if covers_tip { Contact { depth: -side.gap, ..contact } } else { contact })
     }
 

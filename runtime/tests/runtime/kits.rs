@@ -128,3 +128,15 @@ fn every_ridge_under_a_ball_is_reported_however_many_there_are() {
     let is_reported = |x, z| hits.iter().any(|hit| hit.point.with_y(0.0).distance(spike(x, z)) < 1e-3);
     assert!((1..20).step_by(2).all(|x| (1..20).step_by(2).all(|z| is_reported(x, z))), "{} hits", hits.len());
 }
+
+#[test]
+fn a_wide_box_that_dips_into_ridges_is_pushed_up_and_not_through_them() {
+    let (ground, mut random, mut hits) = (terrain(81, 8.0, |x, _| 0.03 * (x % 2) as f32), Random::new(6), Vec::new());
+    for half_extents in [Vec3::new(2.0, 0.5, 2.0), Vec3::new(0.5, 0.05, 0.5)] {
+        for _ in 0..20 {
+            let center = random.point(1.0).with_y(half_extents.y + 0.02);
+            ground.overlap(&Overlap::new(&Primitive::Box { half_extents }, center), &mut hits);
+            assert!(hits[0].normal.y > 0.9 && hits[0].depth < 0.2, "{half_extents} at {center}: {:?}", hits[0]);
+        }
+    }
+}

@@ -24,6 +24,9 @@ use super::surface::{Surface, area_vector, mean};
 /// In radians. The two sides of a warped quad may be split along different diagonals, and then are not quite parallel.
 const FIN_SPREAD: f64 = 0.1;
 
+/// Fins that are closer than this lie in one plane, as the faces of two parts that touch do.
+const COINCIDENT: f64 = 1e-4;
+
 /// One triangle at one of its edges.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct EdgeUse {
@@ -46,13 +49,18 @@ struct Fin {
 
 /// Removes the inward copies of the faces of closed two-sided parts. Open two-sided sheets stay as they are.
 pub(super) fn remove_backs(surface: &mut Surface, tolerance: f64) {
-    let shells = two_sided_shells(surface);
-    if shells.is_empty() {
+    let Shells { closed, open_backs } = two_sided_shells(surface);
+    if closed.is_empty() {
         return;
     }
-    let (rooms, skins): (Vec<_>, Vec<_>) = shells.into_iter().partition(|shell| surface.volume(shell) < 0.0);
+    // Between two parts that touch lies a shell with no room in it.
+    let area = |shell: &[u32]| {
+        shell.iter().map(|&at| area_vector(surface.corners(surface.triangles[at as usize])).length()).sum::<f64>()
+    };
+    let (rooms, skins): (Vec<_>, Vec<_>) =
+        closed.into_iter().partition(|shell| surface.volume(shell) < area(shell) * tolerance);
     let mut is_back = vec![false; surface.triangles.len()];
-    for &triangle in rooms.iter().flatten() {
+    for &triangle in rooms.iter().flatten().chain(&open_backs) {
         is_back[triangle as usize] = true;
     }
     let fronts: Vec<u32> = (0..surface.triangles.len() as u32).filter(|&index| !is_back[index as usize]).collect();
@@ -76,32 +84,80 @@ fn is_cavity(surface: &Surface, skin: &[u32], solid: &Solid, tolerance: f64) -> 
     })
 }
 
-/// The closed shells that have another shell on their backs. A sheet is its own back, and a plain part has none.
-fn two_sided_shells(surface: &Surface) -> Vec<Vec<u32>> {
-    let mut shells = DisjointSets::new(surface.triangles.len());
-    let mut all_fins = Vec::new();
-    for uses in edge_uses(surface).chunk_by(|a, b| a.edge == b.edge) {
-        if let [a, b] = uses {
-            shells.join(a.triangle, b.triangle);
-        } else if let Some(fins) = fins(surface, uses) {
-            for (fin, next) in fins.iter().zip(fins.iter().cycle().skip(1)) {
-                shells.join(fin.forward, next.backward);
+/// The shells that have another shell on their backs. A sheet is its own back, and a plain part has none.
+struct Shells {
+    closed: Vec<Vec<u32>>,
+    /// The triangles on the backs of a solid of which only some faces are doubled.
+    open_backs: Vec<u32>,
+}
+
+fn two_sided_shells(surface: &Surface) -> Shells {
+    let uses = edge_uses(surface);
+    let (mut shells, mut all_fins, mut crowded) = (DisjointSets::new(surface.triangles.len()), Vec::new(), Vec::new());
+    let mut join = |shells: &mut DisjointSets, fins: Vec<Fin>| {
+        fins.iter().zip(fins.iter().cycle().skip(1)).for_each(|(fin, next)| shells.join(fin.forward, next.backward));
+        all_fins.extend(fins);
+    };
+    let mut rims = Vec::new();
+    for uses in uses.chunk_by(|a, b| a.edge == b.edge) {
+        match uses {
+            [a, b] => shells.join(a.triangle, b.triangle),
+            [_, _, _] => {
+                if let Some((fin, [single, front])) = rim(uses) {
+                    shells.join(single, front);
+                    rims.push(fin);
+                }
             }
-            all_fins.extend(fins);
+            [_, _, _, _] => join(&mut shells, fins(surface, uses, |triangle| triangle).unwrap_or_default()),
+            _ => crowded.push(uses),
         }
     }
 
-    let mut is_backed = vec![false; surface.triangles.len()];
-    for fin in all_fins {
-        let (one, other) = (shells.find(fin.forward), shells.find(fin.backward));
-        is_backed[one as usize] |= one != other;
-        is_backed[other as usize] |= one != other;
+    // Parts that merely share an edge are whole by now, and must not be joined there.
+    let patches: Vec<_> = (0..surface.triangles.len() as u32).map(|triangle| shells.find(triangle)).collect();
+    let mut is_whole = vec![false; patches.len()];
+    for patch in members(&patches).into_iter().filter(|patch| surface.is_closed(patch)) {
+        is_whole[patch[0] as usize] = true;
     }
-    let members = (0..surface.triangles.len() as u32).map(|triangle| (shells.find(triangle), triangle));
-    let mut members: Vec<_> = members.filter(|&(shell, _)| is_backed[shell as usize]).collect();
-    members.sort_unstable();
-    let shells = members.chunk_by(|a, b| a.0 == b.0).map(|shell| Vec::from_iter(shell.iter().map(|member| member.1)));
-    shells.filter(|shell| surface.is_closed(shell)).collect()
+    for uses in crowded {
+        let open =
+            Vec::from_iter(uses.iter().copied().filter(|used| !is_whole[patches[used.triangle as usize] as usize]));
+        if !open.is_empty() {
+            join(&mut shells, fins(surface, &open, |triangle| patches[triangle as usize]).unwrap_or_default());
+        }
+    }
+
+    let shell_of: Vec<_> = (0..patches.len() as u32).map(|triangle| shells.find(triangle)).collect();
+    let mut back_of = vec![None; shell_of.len()];
+    for fin in all_fins.into_iter().chain(rims) {
+        let [one, other] = [fin.forward, fin.backward].map(|triangle| shell_of[triangle as usize]);
+        if one != other {
+            (back_of[one as usize], back_of[other as usize]) = (Some(other), Some(one));
+        }
+    }
+    let backed = members(&shell_of).into_iter().filter(|shell| back_of[shell[0] as usize].is_some());
+    let (closed, open): (Vec<_>, Vec<_>) = backed.partition(|shell| surface.is_closed(shell));
+    let solids: Vec<_> = closed.iter().filter(|shell| surface.volume(shell) > 0.0).map(|shell| shell[0]).collect();
+    let backs_a_solid =
+        |shell: &Vec<u32>| back_of[shell[0] as usize].is_some_and(|front| solids.binary_search(&front).is_ok());
+    Shells { open_backs: open.into_iter().filter(backs_a_solid).flatten().collect(), closed }
+}
+
+/// The triangles of each set, which is named by the first of them.
+fn members(set_of: &[u32]) -> Vec<Vec<u32>> {
+    let mut pairs: Vec<_> = set_of.iter().copied().zip(0..).collect();
+    pairs.sort_unstable();
+    pairs.chunk_by(|a, b| a.0 == b.0).map(|set| set.iter().map(|member| member.1).collect()).collect()
+}
+
+/// At an edge between a doubled face and a single one: the fin, and the single face with the copy that continues it.
+fn rim(uses: &[EdgeUse]) -> Option<(Fin, [u32; 2])> {
+    (0..3).find_map(|first| {
+        let [single, front, back] = [0, 1, 2].map(|step| uses[(first + step) % 3]);
+        let [front, back] = if front.ascends == single.ascends { [back, front] } else { [front, back] };
+        let fin = Fin { forward: front.triangle, backward: back.triangle };
+        (front.apex == back.apex && front.ascends != back.ascends).then_some((fin, [single.triangle, front.triangle]))
+    })
 }
 
 /// Sorted by edge.
@@ -119,7 +175,10 @@ fn edge_uses(surface: &Surface) -> Vec<EdgeUse> {
 }
 
 /// The faces at one edge, counter-clockwise round it, if all of them are two-sided.
-fn fins(surface: &Surface, uses: &[EdgeUse]) -> Option<Vec<Fin>> {
+///
+/// Of faces that coincide and look the same way, the one with the lowest `rank` counts as the outermost. That gives them
+/// the same order at every edge.
+fn fins(surface: &Surface, uses: &[EdgeUse], rank: impl Fn(u32) -> u32) -> Option<Vec<Fin>> {
     /// Angles are measured from a direction that modelled faces are unlikely to follow, so that no fin straddles the jump.
     const SKEW: DVec3 = DVec3::new(0.423_7, 0.751_9, 0.505_1);
     let [low, high] = uses[0].edge.map(|end| surface.points[end as usize]);
@@ -130,6 +189,9 @@ fn fins(surface: &Surface, uses: &[EdgeUse]) -> Option<Vec<Fin>> {
         let mut angles: Vec<_> =
             outward.map(|(out, triangle)| (libm::atan2(out.dot(y), out.dot(x)), triangle)).collect();
         angles.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for layers in angles.chunk_by_mut(|a, b| b.0 - a.0 < COINCIDENT) {
+            layers.sort_by_key(|&(_, triangle)| if uses[0].ascends { !rank(triangle) } else { rank(triangle) });
+        }
         angles
     };
     let (backward, forward) = uses.split_at(uses.partition_point(|used| !used.ascends));

@@ -115,6 +115,28 @@ fn instances_and_equal_siblings_are_numbered_together_and_share_one_shape() {
 }
 
 #[test]
+fn each_instance_of_a_mesh_takes_its_unreal_pieces() {
+    let instanced = |nodes: &[usize]| {
+        let mut file = File::with_box(json!([
+            {"name": "Crate", "mesh": 0, "scale": [1, 1, -3], "extras": {"collision_motion": "dynamic"}},
+            {"name": "UCX_Crate", "mesh": 0, "scale": [1, 1, -3], "translation": [0, 7, 0]},
+        ]));
+        let translations = file.accessor(5126, "VEC3", &QUAD[..2]);
+        for &node in nodes {
+            file.json["nodes"][node]["extensions"] =
+                json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": translations}}});
+        }
+        let imported = file.import();
+        assert_eq!((imported.names(), imported.complaints()), (vec!["Crate", "Crate#1"], vec![]));
+        imported
+    };
+    let imported = instanced(&[0]);
+    let piece = imported.body("Crate#1").transform.nest(&imported.parts("Crate#1")[0].transform);
+    assert!(piece.to_affine().abs_diff_eq(instanced(&[0, 1]).body("Crate#1").transform.to_affine(), 1e-12));
+    assert!(piece.translation.abs_diff_eq(dvec3(0.0, 7.0, -6.0), 1e-12));
+}
+
+#[test]
 fn mirrors_matrices_and_shear_compose_as_their_matrices_do() {
     let (stretch, turn) = (dvec3(-2.0, 1.0, 3.0), DQuat::from_rotation_z(0.6));
     let inner = DMat4::from_scale_rotation_translation(dvec3(1.0, -4.0, 2.0), DQuat::from_rotation_x(1.0), DVec3::ONE);

@@ -198,3 +198,45 @@ fn a_height_field_may_be_upright_only_in_the_world() {
         assert!(field.vertices().count() == 9 && field.vertices().all(is_a_vertex), "{turn}");
     }
 }
+
+#[test]
+fn each_copy_of_a_prop_keeps_a_level_of_detail_and_its_own_pieces() {
+    let far = [9, 0, 0];
+    let imported = File::with_box(json!([
+        {"name": "Rock_LOD0", "mesh": 0},
+        {"name": "Rock_LOD1", "mesh": 0, "extras": {"collision": "hull"}},
+        {"name": "Rock_LOD0.001", "mesh": 0, "translation": far},
+        {"name": "Rock_LOD1.001", "mesh": 0, "translation": far},
+        {"name": "Crate", "mesh": 0},
+        {"name": "Crate", "mesh": 0, "translation": far},
+        {"name": "UCX_Crate", "mesh": 0},
+        {"name": "UCX_Crate", "mesh": 0, "translation": far},
+    ]))
+    .import();
+    assert_eq!(imported.names(), ["Rock_LOD1", "Rock_LOD0.001", "Crate", "Crate#1"]);
+    assert_eq!([imported.parts("Crate").len(), imported.parts("Crate#1").len()], [1, 1]);
+}
+
+#[test]
+fn a_property_on_a_piece_beats_what_its_mesh_inherits() {
+    let imported = File::with_box(json!([
+        {"name": "Level", "children": [1, 2], "extras": {"collision_layer": "level"}},
+        {"name": "Crate", "mesh": 0},
+        {"name": "UCX_Crate", "mesh": 0, "extras": {"collision_layer": "props"}},
+    ]))
+    .import();
+    assert_eq!(imported.body("Level/Crate").layer, "props");
+}
+
+#[test]
+fn an_object_that_is_spread_over_unnamed_children_moves_as_one_and_a_flat_volume_is_reported() {
+    let imported = File::with_box(json!([
+        {"name": "Box-rigid", "children": [1, 2]},
+        {"mesh": 0},
+        {"mesh": 0, "translation": [2, 0, 0]},
+        {"name": "Zone", "scale": [3, 2, 0], "extras": {"collision": "box"}},
+    ]))
+    .import();
+    assert_eq!((imported.names(), imported.parts("Box-rigid").len()), (vec!["Box-rigid"], 2));
+    assert_eq!(imported.complaints(), [Code::ZeroScale]);
+}

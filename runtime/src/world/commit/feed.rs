@@ -1,4 +1,4 @@
-//! Published commits, in order, for a game to replicate.
+//! Published commits, in order, for a game to follow.
 
 use crate::backend::Backend;
 use crate::body::Body;

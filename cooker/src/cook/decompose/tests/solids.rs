@@ -49,6 +49,19 @@ fn a_closed_mesh_with_every_face_doubled_is_solid() {
 }
 
 #[test]
+fn doubled_parts_that_touch_and_a_mesh_that_is_partly_doubled_are_solid() {
+    let step = |x: f64, height: f64| block([x, 0.0, 0.0], [x + 1.0, height, 1.0]);
+    let stairs = [step(0.0, 1.0), step(1.0, 2.0), step(2.0, 3.0)].concat();
+    let cubes = [step(0.0, 1.0), step(1.0, 1.0), block([0.0, 1.0, 0.0], [1.0, 2.0, 1.0])].concat();
+    let corner = [block([0.0; 3], [3.0, 1.0, 1.0]), block([0.0, 1.0, 0.0], [1.0, 3.0, 1.0])].concat();
+    for soup in [stairs, cubes, corner] {
+        assert_weighs_as(mass_of(&[soup.clone(), inverted(&soup)].concat(), DVec3::ONE), &soup);
+    }
+    let half = inverted(&table().into_iter().step_by(2).collect());
+    assert_weighs_as(mass_of(&[table(), half].concat(), DVec3::ONE), &table());
+}
+
+#[test]
 fn each_hull_takes_the_material_that_covers_most_of_it() {
     let soup = table();
     let top = span(soup.as_flattened().iter().copied()).1.y;

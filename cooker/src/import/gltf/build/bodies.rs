@@ -43,7 +43,9 @@ impl<'a> BodyKey<'a> {
 pub(super) fn check_limits(context: &Context, colliders: &[Collider]) -> Result<(), Box<Diagnostic>> {
     let (mut instances, mut path_bytes) = (0_usize, 0_usize);
     for collider in colliders {
-        let node = &context.scene.nodes[collider.node];
+        // A piece is copied with the instances of its mesh, unless it has its own.
+        let nodes = [collider.node, collider.serves.unwrap_or(collider.node)].map(|at| &context.scene.nodes[at]);
+        let node = std::cmp::max_by_key(nodes[1], nodes[0], |node| node.instances);
         instances = instances.saturating_add(node.instances);
         if instances > MAX_INSTANCES {
             let message = format!("the scene has at least {instances} instances, and the limit is {MAX_INSTANCES}");
@@ -80,21 +82,34 @@ impl BodyBuilder<'_> {
                 labels = UniqueNames::default();
                 String::new()
             };
+            let nodes = &self.context.scene.nodes;
+            let is_instanced = |at: usize| nodes[at].json.extensions.contains_key(instancing::EXTENSION);
+            let copied = parts[0].0.serves.filter(|&mesh| is_instanced(mesh));
+            let are_pieces_instanced = parts.iter().any(|(collider, _)| is_instanced(collider.node));
+            if copied.is_some() && are_pieces_instanced && parts.len() > 1 && key.motion != Motion::Static {
+                let message = "its pieces are instanced each by itself, so all its instances move as one body";
+                let warning = Diagnostic::warning(Code::NotCooked, message, "Export this prop without GPU instances.");
+                self.diagnostics.push(warning.at_node(self.context.scene.path(key.owner)));
+            }
             match parts[..] {
+                [(collider, shape)] if copied.is_some() && are_pieces_instanced => {
+                    self.add_simple(collider, shape, &label)
+                }
                 [(collider, shape)] if collider.node == key.owner => self.add_simple(collider, shape, &label),
-                _ => self.add_compound(&parts, &label),
+                _ => self.add_compound(&parts, copied.filter(|_| !are_pieces_instanced), &label),
             }
         }
     }
 
     fn add_simple(&mut self, collider: &Collider, shape: ShapeId, label: &str) {
         let world = &self.context.scene.nodes[collider.node].world;
-        for (instance, placement) in self.instances(collider, world) {
+        for (instance, placement) in self.instances(collider, collider.node, world) {
             self.add_body(collider, self.name(collider.owner, instance) + label, shape, &placement);
         }
     }
 
-    fn add_compound(&mut self, parts: &[Part], label: &str) {
+    /// `copied` is an instanced mesh that the parts replace. Each of its instances becomes a body.
+    fn add_compound(&mut self, parts: &[Part], copied: Option<usize>, label: &str) {
         let (scene, first) = (self.context.scene, parts[0].0);
         // An uneven scale goes to the parts, where one of their own may undo it.
         let (frame, stretch) = scene.nodes[first.owner].world.split_uniform();
@@ -102,8 +117,11 @@ impl BodyBuilder<'_> {
         for &(collider, shape) in parts {
             let node = &scene.nodes[collider.node];
             let below = scene.placement_below(first.owner, collider.node);
-            let inside = below.map_or_else(|| node.world.seen_from(&frame), |below| stretch.nest(&below));
-            for (instance, placement) in self.instances(collider, &inside) {
+            let inside = match copied {
+                Some(mesh) => scene.nodes[mesh].world.inverse().nest(&node.world),
+                None => below.map_or_else(|| node.world.seen_from(&frame), |below| stretch.nest(&below)),
+            };
+            for (instance, placement) in self.instances(collider, collider.node, &inside) {
                 let name = part_names.claim(&node.segment(instance));
                 children.push(Child { shear: placement.shear(), ..Child::new(name, shape, placement.transform) });
             }
@@ -124,7 +142,11 @@ impl BodyBuilder<'_> {
         compound.node = Some(scene.path(first.owner));
         compound.fallback = self.marks[first.owner].explicit().or(&self.context.config.defaults).fallback.flatten();
         let shape = self.description.add_shape(compound);
-        self.add_body(first, self.name(first.owner, 0) + label, shape, &frame.into());
+        let placements = copied
+            .map_or_else(|| vec![(0, frame.into())], |mesh| self.instances(first, mesh, &scene.nodes[mesh].world));
+        for (instance, placement) in placements {
+            self.add_body(first, self.name(first.owner, instance) + label, shape, &placement);
+        }
     }
 
     fn add_body(&mut self, collider: &Collider, name: String, shape: ShapeId, placement: &Affine) {
@@ -148,10 +170,10 @@ impl BodyBuilder<'_> {
         }
     }
 
-    /// The number and the place of each instance of a collider whose node stands at `base`.
-    fn instances(&mut self, collider: &Collider, base: &Affine) -> Vec<(usize, Affine)> {
+    /// The number and the place of each instance of the node `at`, which stands at `base`.
+    fn instances(&mut self, collider: &Collider, at: usize, base: &Affine) -> Vec<(usize, Affine)> {
         let Context { scene, buffers, .. } = self.context;
-        let node = &scene.nodes[collider.node];
+        let node = &scene.nodes[at];
         let mut placements = match instancing::read(buffers, node.json) {
             Ok(None) => vec![(0, base.clone())],
             Ok(Some(instances)) => {
@@ -160,13 +182,13 @@ impl BodyBuilder<'_> {
                     let message = format!("{flat} of its instances have a zero scale, and were left out");
                     let warning =
                         Diagnostic::warning(Code::ZeroScale, message, "Give them a scale if they should collide.");
-                    self.diagnostics.push(warning.at_node(scene.path(collider.node)));
+                    self.diagnostics.push(warning.at_node(scene.path(at)));
                 }
                 let solid = instances.iter().enumerate().filter(|(_, instance)| !instance.is_flat());
                 solid.map(|(number, instance)| (number, base.nest(instance))).collect()
             }
             Err(fault) => {
-                self.diagnostics.push(fault.at_node(scene.path(collider.node)));
+                self.diagnostics.push(fault.at_node(scene.path(at)));
                 Vec::new()
             }
         };

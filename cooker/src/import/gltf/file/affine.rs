@@ -54,6 +54,12 @@ impl Affine {
         Ok(Transform { translation, rotation, scale }.into())
     }
 
+    /// It must not be [flat](Self::is_flat).
+    pub(crate) fn inverse(&self) -> Self {
+        let linear = self.linear().inverse();
+        Self::from_matrix(linear, linear * -self.transform.translation)
+    }
+
     fn from_matrix(linear: DMat3, translation: DVec3) -> Self {
         let columns = [linear.x_axis, linear.y_axis, linear.z_axis];
         let mut scale = DVec3::from_array(columns.map(DVec3::length));

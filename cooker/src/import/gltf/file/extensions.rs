@@ -12,10 +12,11 @@ pub(crate) const OMI_GRAVITY: &str = "OMI_physics_gravity";
 pub(crate) const OMI_VEHICLE: &str = "OMI_vehicle_body";
 
 /// The prefixes whose extensions are known to keep to the topic in their names.
-const VENDORS: [&str; 10] = ["KHR", "EXT", "ADOBE", "CESIUM", "GOOGLE", "MOZ", "MPEG", "MSFT", "NV", "OMI"];
+const VENDORS: [&str; 12] =
+    ["KHR", "EXT", "ADOBE", "CESIUM", "GOOGLE", "MOZ", "MPEG", "MSFT", "NEEDLE", "NV", "OMI", "VRMC"];
 
 /// The word after the vendor's prefix, in extensions that cannot move, add or remove a vertex. Hidden nodes collide.
-const HARMLESS_TOPICS: [&str; 16] = [
+const HARMLESS_TOPICS: [&str; 17] = [
     "animation",
     "audio",
     "blend",
@@ -24,6 +25,7 @@ const HARMLESS_TOPICS: [&str; 16] = [
     "interactivity",
     "light",
     "lightmap",
+    "lightmaps",
     "lights",
     "material",
     "materials",

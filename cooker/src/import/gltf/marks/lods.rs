@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Context, Marks};
 use crate::description::split_copy_number;
+use crate::import::gltf::scene::Scene;
 use crate::import::settings::Kind;
 
 /// `Rock` and 1 for `Rock_LOD1` and for `Rock_lod1.002`. A group that is just called `LOD1` has no name before that.
@@ -39,9 +40,12 @@ fn families(context: &Context, marks: &[Marks]) -> impl Iterator<Item = Vec<(u32
         || scene.nodes.iter().enumerate().filter(|&(at, node)| node.holds_a_mesh && !marks[at].is_dropped());
     let (mut families, mut keys) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::default());
     for (at, node) in candidates() {
-        let level = split_level(node.name).or_else(|| split_level(&document.mesh_of(node.json)?.name));
-        let Some((name, level)) = level else { continue };
-        let name = name.to_lowercase();
+        // Objects that are named otherwise, and merely use such meshes, are one prop only if they stand in one spot.
+        let by_mesh = || split_level(&document.mesh_of(node.json)?.name).map(|level| (level, Some(scene.spot(at))));
+        let Some(((name, level), spot)) = split_level(node.name).map(|level| (level, None)).or_else(by_mesh) else {
+            continue;
+        };
+        let name = (name.to_lowercase(), spot);
         // Some tools hang each level on the one before it.
         let of_parent =
             node.parent.filter(|&parent| scene.nodes[parent].json.mesh.is_some()).and_then(|it| keys.get(&it));
@@ -54,12 +58,25 @@ fn families(context: &Context, marks: &[Marks]) -> impl Iterator<Item = Vec<(u32
     let lack_level_0: FxHashSet<_> = lack_level_0.map(|(key, _)| key.clone()).collect();
     for (at, _) in candidates().filter(|(_, node)| !lack_level_0.is_empty() && node.json.mesh.is_some()) {
         let object = scene.object_of(at);
-        let key = (scene.nodes[object].parent, split_copy_number(scene.nodes[object].name).0.to_lowercase());
+        let key = (scene.nodes[object].parent, (split_copy_number(scene.nodes[object].name).0.to_lowercase(), None));
         if lack_level_0.contains(&key) {
             families.entry(key).or_default().push((0, object));
         }
     }
-    families.into_values()
+    families.into_values().flat_map(|family| copies(scene, family))
+}
+
+/// Splits a family in which a level repeats, since it holds several copies of a prop.
+fn copies(scene: &Scene, family: Vec<(u32, usize)>) -> Vec<Vec<(u32, usize)>> {
+    let mut levels = FxHashSet::default();
+    if family.iter().all(|&(level, _)| levels.insert(level)) {
+        return vec![family];
+    }
+    let mut copies = FxHashMap::<_, Vec<_>>::default();
+    for (level, at) in family {
+        copies.entry((split_copy_number(scene.nodes[at].name).1, scene.spot(at))).or_default().push((level, at));
+    }
+    copies.into_values().collect()
 }
 
 #[cfg(test)]

@@ -20,7 +20,7 @@ pub(crate) struct Collider {
     /// The node whose body it belongs to.
     pub(crate) owner: usize,
     /// The render mesh that it stands in for, if it is a piece.
-    pub(super) serves: Option<usize>,
+    pub(crate) serves: Option<usize>,
     pub(crate) source: Source,
     pub(crate) kind: Kind,
     /// With the defaults filled in, except for the material: render materials come before that default.
@@ -206,7 +206,10 @@ impl Plan<'_, '_> {
                 self.omitted.push(at);
                 return self.unused.add("the prefix", at, Reason::MeshHasAKind);
             }
-            settings = self.marks[served].explicit().or(&settings);
+            // Rules beat properties, and what is written on the piece is nearer than what it or its mesh inherits.
+            let (ours, theirs) = (&self.marks[at], &self.marks[served]);
+            let own = ours.own.as_deref().cloned().unwrap_or_default();
+            settings = theirs.rules.or(&ours.rules).or(&own).or(&theirs.properties).or(&settings);
             let shown = materials.of_mesh(document.mesh_of(scene.nodes[served].json));
             settings.material = settings.material.or(shown.map(Into::into));
         }
@@ -220,7 +223,11 @@ impl Plan<'_, '_> {
         } else if scene.nodes[at].json.skin.is_some() {
             self.report(at, skinned());
         } else {
-            let alone = if self.marks[object].id.is_some() { object } else { at };
+            // gltfpack may spread one object over several children. What speaks of the object as one body keeps it so.
+            let is_weighed = self.marks[object].own.as_ref().is_some_and(|own| own.mass.is_some());
+            let moves_as_one = (is_weighed || self.marks[at].suffix == Some(Suffix::DynamicHull))
+                && scene.nodes[object].json.children.len() > 1;
+            let alone = if self.marks[object].id.is_some() || moves_as_one { object } else { at };
             let owner =
                 serves.map(|mesh| scene.object_of(mesh)).or(self.movers[at].map(|(mover, _)| mover)).unwrap_or(alone);
             let (source, is_marked) = (Source::Mesh(mesh), marked.is_some());

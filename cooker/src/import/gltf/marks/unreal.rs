@@ -91,7 +91,7 @@ pub(super) fn pieces(context: &Context, eligible: impl Fn(usize) -> bool) -> FxH
         RenderMeshes::new(context, meshes().filter(|(_, names)| !names.iter().copied().any(has_prefix)).collect());
     let piece = |(node, name): (usize, PieceName)| {
         let parent = scene.nodes[scene.object_of(node)].parent;
-        let by_name = name.meshes().find_map(|name| render.nearest(&name, parent));
+        let by_name = name.meshes().find_map(|name| render.nearest(&name, parent, scene.spot(scene.object_of(node))));
         let serves = by_name.or_else(|| render.of_object.get(&parent?).copied());
         (name.is_in_capitals || by_name.is_some()).then_some((node, Piece { kind: name.kind, serves }))
     };
@@ -102,6 +102,8 @@ pub(super) fn pieces(context: &Context, eligible: impl Fn(usize) -> bool) -> FxH
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Scope {
     Object(usize),
+    /// Siblings whose origins are in one spot.
+    Spot(Option<usize>, [i64; 3]),
     ChildrenOf(Option<usize>),
     Scene,
 }
@@ -121,6 +123,11 @@ impl RenderMeshes {
                     aliases.push(((None, is_bare, source), name.to_owned(), node));
                     // `UCX_Crate` serves the lowest of `Crate_LOD0`, `Crate_LOD1` and so on.
                     if let Some((stem, level)) = split_level(name) {
+                        // A level that is just called `LOD0` goes by the name of its group.
+                        let group = scene.nodes[scene.object_of(node)].parent.filter(|_| stem.is_empty());
+                        let (stem, name) = group.map_or((stem, name), |at| {
+                            (split_copy_number(scene.nodes[at].name).0, scene.nodes[at].name)
+                        });
                         aliases.push((
                             (Some(level), is_bare, source),
                             [stem, split_copy_number(name).1].concat(),
@@ -135,15 +142,25 @@ impl RenderMeshes {
         let mut by_name = FxHashMap::default();
         for (_, name, node) in aliases {
             let object = scene.object_of(node);
-            for scope in [Scope::Object(object), Scope::ChildrenOf(scene.nodes[object].parent), Scope::Scene] {
+            let parent = scene.nodes[object].parent;
+            for scope in [
+                Scope::Object(object),
+                Scope::Spot(parent, scene.spot(object)),
+                Scope::ChildrenOf(parent),
+                Scope::Scene,
+            ] {
                 by_name.entry((scope, name.clone())).or_insert(node);
             }
         }
         Self { by_name, of_object: meshes.iter().map(|&(node, _)| (scene.object_of(node), node)).collect() }
     }
 
-    fn nearest(&self, name: &str, parent: Option<usize>) -> Option<usize> {
-        let mut scopes = parent.map(Scope::Object).into_iter().chain([Scope::ChildrenOf(parent), Scope::Scene]);
+    fn nearest(&self, name: &str, parent: Option<usize>, spot: [i64; 3]) -> Option<usize> {
+        let mut scopes = parent.map(Scope::Object).into_iter().chain([
+            Scope::Spot(parent, spot),
+            Scope::ChildrenOf(parent),
+            Scope::Scene,
+        ]);
         scopes.find_map(|scope| self.by_name.get(&(scope, name.to_owned())).copied())
     }
 }

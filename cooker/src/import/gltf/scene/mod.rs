@@ -132,7 +132,9 @@ impl<'a> Scene<'a> {
                 Ok(()) => pending.extend(json.children.iter().rev().map(|&Whole(child)| (child, Some(at)))),
                 Err(fault) => {
                     // Nothing hangs on the transform of a lamp or a camera.
-                    if json.mesh.is_some() || !json.children.is_empty() || has_physics(json) {
+                    let is_marked =
+                        has_physics(json) || json.extras.is_some_and(|extras| extras.get().contains("collision"));
+                    if json.mesh.is_some() || !json.children.is_empty() || is_marked {
                         diagnostics.push(fault.at_node(scene.path(at)));
                     }
                     scene.nodes.pop();
@@ -179,6 +181,11 @@ impl<'a> Scene<'a> {
         let is_named_empty =
             |&parent: &usize| self.nodes[parent].json.mesh.is_none() && !self.nodes[parent].json.name.is_empty();
         node.parent.filter(|_| only_holds_a_mesh).filter(is_named_empty).unwrap_or(at)
+    }
+
+    /// Where a node's origin is, in whole millimetres. The pieces of one prop share it, and its copies do not.
+    pub(crate) fn spot(&self, at: usize) -> [i64; 3] {
+        (self.nodes[at].world.transform.translation * 1e3).round().as_i64vec3().to_array()
     }
 
     /// Some paths for a message, and how many more there are.
