@@ -76,7 +76,7 @@ fn a_batch_of_queries() {
     assert!(found.len() > 5000);
     assert_eq!(
         Digest::of(&Vec::from_iter(found.iter().flat_map(words).flat_map(u32::to_le_bytes))).to_string(),
-        "72bf2d87abac3ffc1377755111655ab76c9259e8ffef39b3557488b2bf0dbb25"
+        "3815fb3676951829194fea34c533a5f6e3881109157b47c64405373827395542"
     );
 }
 

@@ -72,9 +72,13 @@ fn copies(scene: &Scene, family: Vec<(u32, usize)>) -> Vec<Vec<(u32, usize)>> {
     if family.iter().all(|&(level, _)| levels.insert(level)) {
         return vec![family];
     }
+    // In one spot, `Rock_LOD2.001` is a further part of that level, unless the lowest level is there twice as well.
+    let lowest = family.iter().map(|&(level, _)| level).min();
+    let is_numbered = family.iter().filter(|&&(level, _)| Some(level) == lowest).count() > 1;
     let mut copies = FxHashMap::<_, Vec<_>>::default();
     for (level, at) in family {
-        copies.entry((split_copy_number(scene.nodes[at].name).1, scene.spot(at))).or_default().push((level, at));
+        let number = is_numbered.then(|| split_copy_number(scene.nodes[at].name).1);
+        copies.entry((number, scene.spot(at))).or_default().push((level, at));
     }
     copies.into_values().collect()
 }
