@@ -14,12 +14,26 @@ const ROUNDING: f32 = 2.0 * f32::EPSILON;
 pub(crate) struct Precision {
     /// The length of a world metre along each of the shape's axes.
     pub(crate) metre: Vec3A,
+    /// The part of any leeway that is due to the placement, along each axis. A tree allows for the rest by itself.
+    pub(crate) padding: Vec3A,
     /// The translations that place the shape, added up, in metres.
     pub(crate) placement: f32,
+    /// The longest of the metres over the shortest.
+    stretch: f32,
 }
 
 impl Precision {
-    pub(crate) const WORLD: Self = Self { metre: Vec3A::ONE, placement: 0.0 };
+    pub(crate) const WORLD: Self = Self { metre: Vec3A::ONE, padding: Vec3A::ZERO, placement: 0.0, stretch: 1.0 };
+
+    #[inline]
+    pub(crate) fn new(metre: Vec3A, placement: f32) -> Self {
+        Self {
+            metre,
+            padding: metre * (ROUNDING * placement),
+            placement,
+            stretch: metre.max_element() / metre.min_element(),
+        }
+    }
 
     /// The leeway of a ray from `origin` at points whose coordinates are within `reach`.
     #[inline]
@@ -29,10 +43,10 @@ impl Precision {
         Leeway { metres: ROUNDING * (self.placement + local), metre: self.metre }
     }
 
-    /// The part of any leeway that is due to the placement, along each axis. A tree allows for the rest by itself.
-    #[inline]
-    pub(crate) fn padding(self) -> Vec3A {
-        self.metre * (ROUNDING * self.placement)
+    /// A bound on that leeway along any axis, in the shape's lengths, that takes no division.
+    #[inline(always)]
+    pub(crate) fn widest_leeway(&self, origin: Vec3A, reach: f32) -> f32 {
+        ((origin.abs() + 2.0 * reach) * (ROUNDING * self.stretch) + self.padding).max_element()
     }
 }
 

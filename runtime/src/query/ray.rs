@@ -131,7 +131,7 @@ impl Line {
 
     #[inline]
     pub(super) fn moving(&self) -> Moving {
-        Moving { core: self.precision.padding(), ..Moving::point(self.origin, self.direction) }
+        Moving { core: self.precision.padding, ..Moving::point(self.origin, self.direction) }
     }
 
     /// The ray as kernels take it, for a shape whose coordinates are within `reach`.
@@ -152,7 +152,7 @@ impl Line {
         sink: &mut Sink<'_>,
     ) -> f32 {
         let (mut frame, mut shape) = (*frame, shape);
-        let Precision { metre, mut placement } = self.precision;
+        let Precision { metre, mut placement, .. } = self.precision;
         placement += (frame.origin().abs() / metre).max_element();
         for part in shape.lone_parts() {
             placement += (part.frame.origin().abs() / frame.ellipsoid_to_local(metre)).max_element();
@@ -161,7 +161,7 @@ impl Line {
         let local = Self {
             origin: frame.point_to_local(self.origin),
             direction: frame.vector_to_local(self.direction),
-            precision: Precision { metre: frame.ellipsoid_to_local(metre), placement },
+            precision: Precision::new(frame.ellipsoid_to_local(metre), placement),
             back_faces: self.back_faces,
         };
         local.cast(shape, path, limit, &mut |crossing| {

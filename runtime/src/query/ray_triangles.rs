@@ -4,7 +4,7 @@
 //! shares it, so the sheared mesh is as closed as the real one, and the sign of each edge is then found exactly.
 //! Meshes that merely stand side by side share no vertices, and are sealed by the [leeway](crate::kernel::leeway).
 
-use fearless_simd::{Simd, dispatch, prelude::*};
+use fearless_simd::{Simd, dispatch, f32x8, i32x8, prelude::*};
 use glam::{Vec3, Vec3A};
 use hullpack_schema::SubShapePath;
 
@@ -30,11 +30,14 @@ pub(super) fn cast(
             while lanes != 0 && limit >= 0.0 {
                 let lane = lanes.trailing_zeros() as usize % 8;
                 lanes &= lanes - 1;
-                let sign = ((positive | negative) >> lane & 1 == 1).then_some(positive >> lane & 1 == 1);
-                if let Some(triangle) = triangles.triangle(link, leaf, lane)
-                    && let Some((distance, normal, back_face)) = shear.confirm(line, &triangle, sign, limit)
-                {
-                    let sub_shape = path.push(triangle.index, triangles.source_count()).id();
+                let hit = match (positive | negative) >> lane & 1 {
+                    1 => triangles.triangle(link, leaf, lane).and_then(#[inline(always)] |triangle| {
+                        Some((shear.confirm(line, &triangle.corners, positive >> lane & 1 == 1, limit)?, triangle.index))
+                    }),
+                    _ => shear.settle(line, move || triangles.triangle(link, leaf, lane), limit),
+                };
+                if let Some(((distance, normal, back_face), index)) = hit {
+                    let sub_shape = path.push(index, triangles.source_count()).id();
                     limit = sink(Crossing { distance, normal, back_face, sub_shape });
                 }
             }
@@ -42,6 +45,9 @@ pub(super) fn cast(
         })
     })
 }
+
+/// The distance of a hit, its unit normal, and whether it is from behind.
+type Piercing = (f32, Vec3A, bool);
 
 /// A bit for each lane of a leaf.
 struct Candidates {
@@ -59,8 +65,8 @@ struct Shear {
     slopes: [f32; 2],
     /// Along the last axis.
     speed: f32,
-    /// At least the leeway of any triangle, as it appears after the shear.
-    leeway: f32,
+    /// Times a triangle's largest sheared coordinate, this bounds an edge function that is within the leeway.
+    doubt: f32,
 }
 
 impl Shear {
@@ -72,8 +78,9 @@ impl Shear {
         let z = longest.trailing_zeros() as usize;
         let axes @ [x, y, _] = [(z + 1) % 3, (z + 2) % 3, z];
         let slopes = [direction[x] / direction[z], direction[y] / direction[z]];
-        let leeway = 2.0 * line.precision.leeway(line.origin, Vec3A::splat(reach)).extents().max_element();
-        Self { axes, origin: [origin[x], origin[y], origin[z]], slopes, speed: direction[z], leeway }
+        // The shear stretches a distance by up to √3, and an edge is up to 2√2 times the largest coordinate.
+        let doubt = 5.0 * line.precision.widest_leeway(line.origin, reach);
+        Self { axes, origin: [origin[x], origin[y], origin[z]], slopes, speed: direction[z], doubt }
     }
 
     /// One function for single floats and for lanes, because the two must round alike.
@@ -95,15 +102,18 @@ impl Shear {
         // A lane's third corner is the first corner of the quad's other half.
         let (cx, cy) = (ax.rotate_elements_left::<4>(), ay.rotate_elements_left::<4>());
         let (u, v, w) = (ax * by - ay * bx, bx * cy - by * cx, cx * ay - cy * ax);
-        let (least, most) = (u.min(v).min(w), u.max(v).max(w));
-        // Each of those is an edge's length times its distance from the ray, and no edge is longer than this sum.
-        let first = ax.abs() + ay.abs();
-        let doubt = (first + first.rotate_elements_left::<4>() + (bx.abs() + by.abs())) * self.leeway;
-        let is_near = least.simd_ge(-doubt) | most.simd_le(doubt);
+        // Each of those is an edge's length times its distance from the ray, and the largest coordinate bounds the length.
+        // Sizes order as their bits do, and an integer maximum is ready in a quarter of the time.
+        let size = |coordinate: f32x8<S>| coordinate.abs().bitcast::<i32x8<S>>();
+        let first = size(ax).max(size(ay));
+        let largest = first.rotate_elements_left::<4>().max(first.max(size(bx).max(size(by)))).bitcast::<f32x8<S>>();
+        let (above, below) = (largest * self.doubt, largest * -self.doubt);
+        let is_near = (u.simd_ge(below) & v.simd_ge(below) & w.simd_ge(below))
+            | (u.simd_le(above) & v.simd_le(above) & w.simd_le(above));
         Candidates {
             lanes: (is_near & !(ax.simd_eq(bx) & ay.simd_eq(by))).to_bitmask() as u32,
-            positive: least.simd_gt(0.0).to_bitmask() as u32,
-            negative: most.simd_lt(0.0).to_bitmask() as u32,
+            positive: u.min(v).min(w).simd_gt(0.0).to_bitmask() as u32,
+            negative: u.max(v).max(w).simd_lt(0.0).to_bitmask() as u32,
         }
     }
 
@@ -118,13 +128,21 @@ impl Shear {
         (is_positive != is_negative).then(|| (is_positive, (u * p.z + v * q.z + w * r.z) / (u + v + w)))
     }
 
-    /// The distance, unit normal and side of a hit on a candidate, whose `sign` may be known.
-    #[inline(always)]
-    fn confirm(&self, line: &Line, triangle: &Triangle, sign: Option<bool>, limit: f32) -> Option<(f32, Vec3A, bool)> {
-        let [a, b, c] = triangle.corners;
-        let Some(is_positive) = sign.or_else(|| Some(self.cross_exactly(&[a, b, c])?.0)) else {
-            return near_miss(line, triangle, limit);
+    /// The hit on a candidate that the lanes left in doubt, and its index. The line is on an edge, or just outside one.
+    #[cold]
+    #[inline(never)]
+    fn settle(&self, line: &Line, fetch: impl FnOnce() -> Option<Triangle>, limit: f32) -> Option<(Piercing, u32)> {
+        let triangle = fetch()?;
+        let hit = match self.cross_exactly(&triangle.corners) {
+            Some((is_positive, _)) => self.confirm(line, &triangle.corners, is_positive, limit),
+            None => near_miss(line, &triangle, limit),
         };
+        Some((hit?, triangle.index))
+    }
+
+    /// The hit on a triangle that the ray's line passes through, given the sign of its edges.
+    #[inline(always)]
+    fn confirm(&self, line: &Line, &[a, b, c]: &[Vec3; 3], is_positive: bool, limit: f32) -> Option<Piercing> {
         let (start, direction) = (a.as_dvec3(), line.direction.as_dvec3());
         let normal = (b.as_dvec3() - start).cross(c.as_dvec3() - start);
         let (approach, area_squared) = (normal.dot(direction), normal.length_squared());
@@ -141,8 +159,7 @@ impl Shear {
 }
 
 /// As [`Shear::confirm`], for a candidate that the ray's line does not pass through.
-#[cold]
-fn near_miss(line: &Line, triangle: &Triangle, limit: f32) -> Option<(f32, Vec3A, bool)> {
+fn near_miss(line: &Line, triangle: &Triangle, limit: f32) -> Option<Piercing> {
     let reach = triangle.corners.iter().fold(Vec3::ZERO, |reach, corner| reach.max(corner.abs()));
     let impact =
         graze_triangle(triangle.corners.map(Vec3::as_dvec3), triangle.real_edges, &line.widened(reach.into()))?;
