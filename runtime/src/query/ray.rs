@@ -169,7 +169,17 @@ impl Line {
         })
     }
 
+    #[inline]
     fn cast(&self, shape: &Shape, path: SubShapePath, limit: f32, sink: &mut Sink<'_>) -> f32 {
+        match shape.form() {
+            Form::Mesh(artifact) => ray_triangles::cast(&artifact.mesh(), self, path, limit, sink),
+            _ => self.cast_other(shape, path, limit, sink),
+        }
+    }
+
+    /// Apart from meshes, which are the most common and should not pay for this function's large frame.
+    #[inline(never)]
+    fn cast_other(&self, shape: &Shape, path: SubShapePath, limit: f32, sink: &mut Sink<'_>) -> f32 {
         // Solids get a little more range than the limit, which was rounded, so that ties reach the sink.
         let range = f64::from(limit.next_up());
         let ray = || {

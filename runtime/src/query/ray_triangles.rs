@@ -4,9 +4,10 @@
 //! shares it, so the sheared mesh is as closed as the real one, and the sign of each edge is then found exactly.
 //! Meshes that merely stand side by side share no vertices, and are sealed by the [leeway](crate::kernel::leeway).
 
-use fearless_simd::{Simd, dispatch, f32x8, i32x8, prelude::*};
+use fearless_simd::{Simd, dispatch, prelude::*};
 use glam::{Vec3, Vec3A};
 use hullpack_schema::SubShapePath;
+use hullpack_schema::format::payload::tree::Link;
 
 use super::ray::{Crossing, Line, Sink};
 use crate::kernel::ray::{GRAZING, graze_triangle};
@@ -26,24 +27,52 @@ pub(super) fn cast(
         let probe = Swept::new(line.moving(), units);
         let shear = Shear::new(line, units.reach);
         walk(simd, &triangles.tree(), &probe, limit, #[inline(always)] |link, leaf, mut limit| {
-            let Candidates { mut lanes, positive, negative } = shear.candidates(&triangles.gather(simd, link, leaf));
+            let Candidates { positive, negative, doubtful } = shear.candidates(&triangles.gather(simd, link, leaf));
+            let mut lanes = positive | negative;
             while lanes != 0 && limit >= 0.0 {
                 let lane = lanes.trailing_zeros() as usize % 8;
                 lanes &= lanes - 1;
-                let hit = match (positive | negative) >> lane & 1 {
-                    1 => triangles.triangle(link, leaf, lane).and_then(#[inline(always)] |triangle| {
-                        Some((shear.confirm(line, &triangle.corners, positive >> lane & 1 == 1, limit)?, triangle.index))
-                    }),
-                    _ => shear.settle(line, move || triangles.triangle(link, leaf, lane), limit),
-                };
-                if let Some(((distance, normal, back_face), index)) = hit {
-                    let sub_shape = path.push(index, triangles.source_count()).id();
-                    limit = sink(Crossing { distance, normal, back_face, sub_shape });
+                if let Some(triangle) = triangles.triangle(link, leaf, lane)
+                    && let Some(hit) = shear.confirm(line, &triangle.corners, positive >> lane & 1 == 1, limit)
+                {
+                    limit = sink(crossing(hit, path.push(triangle.index, triangles.source_count())));
                 }
             }
-            limit
+            // Hardly ever taken, so the processor need not wait for this mask, which takes longer than the others.
+            if doubtful != 0 { settle(triangles, (link, leaf), doubtful, line, path, limit, sink) } else { limit }
         })
     })
+}
+
+/// Tests the lanes of a leaf in which the line is on an edge, or just outside one.
+#[cold]
+#[inline(never)]
+fn settle(
+    triangles: &impl Triangles,
+    (link, leaf): (Link, usize),
+    lanes: u32,
+    line: &Line,
+    path: SubShapePath,
+    mut limit: f32,
+    sink: &mut Sink<'_>,
+) -> f32 {
+    let shear = Shear::new(line, 0.0);
+    for triangle in (0..8).filter(|lane| lanes >> lane & 1 == 1).filter_map(|lane| triangles.triangle(link, leaf, lane))
+    {
+        let hit = match shear.cross_exactly(&triangle.corners) {
+            Some((is_positive, _)) => shear.confirm(line, &triangle.corners, is_positive, limit),
+            None => near_miss(line, &triangle, limit),
+        };
+        if let Some(hit) = hit {
+            limit = sink(crossing(hit, path.push(triangle.index, triangles.source_count())));
+        }
+    }
+    limit
+}
+
+#[inline(always)]
+fn crossing((distance, normal, back_face): Piercing, path: SubShapePath) -> Crossing {
+    Crossing { distance, normal, back_face, sub_shape: path.id() }
 }
 
 /// The distance of a hit, its unit normal, and whether it is from behind.
@@ -51,11 +80,11 @@ type Piercing = (f32, Vec3A, bool);
 
 /// A bit for each lane of a leaf.
 struct Candidates {
-    /// Those that the ray's line may pass through, or within the leeway of.
-    lanes: u32,
-    /// Those that it surely does, by the sign that all their edges have.
+    /// Those that the ray's line surely passes through, by the sign that all their edges have.
     positive: u32,
     negative: u32,
+    /// The others that it may pass through, or within the leeway of.
+    doubtful: u32,
 }
 
 struct Shear {
@@ -65,8 +94,8 @@ struct Shear {
     slopes: [f32; 2],
     /// Along the last axis.
     speed: f32,
-    /// Times a triangle's largest sheared coordinate, this bounds an edge function that is within the leeway.
-    doubt: f32,
+    /// At least the leeway of any triangle, as it appears after the shear.
+    leeway: f32,
 }
 
 impl Shear {
@@ -78,9 +107,9 @@ impl Shear {
         let z = longest.trailing_zeros() as usize;
         let axes @ [x, y, _] = [(z + 1) % 3, (z + 2) % 3, z];
         let slopes = [direction[x] / direction[z], direction[y] / direction[z]];
-        // The shear stretches a distance by up to √3, and an edge is up to 2√2 times the largest coordinate.
-        let doubt = 5.0 * line.precision.widest_leeway(line.origin, reach);
-        Self { axes, origin: [origin[x], origin[y], origin[z]], slopes, speed: direction[z], doubt }
+        // The shear stretches a distance by up to √3.
+        let leeway = 2.0 * line.precision.widest_leeway(line.origin, reach);
+        Self { axes, origin: [origin[x], origin[y], origin[z]], slopes, speed: direction[z], leeway }
     }
 
     /// One function for single floats and for lanes, because the two must round alike.
@@ -101,20 +130,17 @@ impl Shear {
         let ([ax, ay, _], [bx, by, _]) = (self.apply(&corners[0]), self.apply(&corners[1]));
         // A lane's third corner is the first corner of the quad's other half.
         let (cx, cy) = (ax.rotate_elements_left::<4>(), ay.rotate_elements_left::<4>());
-        let (u, v, w) = (ax * by - ay * bx, bx * cy - by * cx, cx * ay - cy * ax);
-        // Each of those is an edge's length times its distance from the ray, and the largest coordinate bounds the length.
-        // Sizes order as their bits do, and an integer maximum is ready in a quarter of the time.
-        let size = |coordinate: f32x8<S>| coordinate.abs().bitcast::<i32x8<S>>();
-        let first = size(ax).max(size(ay));
-        let largest = first.rotate_elements_left::<4>().max(first.max(size(bx).max(size(by)))).bitcast::<f32x8<S>>();
-        let (above, below) = (largest * self.doubt, largest * -self.doubt);
-        let is_near = (u.simd_ge(below) & v.simd_ge(below) & w.simd_ge(below))
-            | (u.simd_le(above) & v.simd_le(above) & w.simd_le(above));
-        Candidates {
-            lanes: (is_near & !(ax.simd_eq(bx) & ay.simd_eq(by))).to_bitmask() as u32,
-            positive: u.min(v).min(w).simd_gt(0.0).to_bitmask() as u32,
-            negative: u.max(v).max(w).simd_lt(0.0).to_bitmask() as u32,
-        }
+        let [(p, q), (r, s), (t, u)] = [(ax * by, ay * bx), (bx * cy, by * cx), (cx * ay, cy * ax)];
+        let positive = (p.simd_gt(q) & r.simd_gt(s) & t.simd_gt(u)).to_bitmask() as u32;
+        let negative = (p.simd_lt(q) & r.simd_lt(s) & t.simd_lt(u)).to_bitmask() as u32;
+
+        // Each difference is an edge's length times its distance from the line, and no edge is longer than `size`.
+        let (ab, bc, ca) = (p - q, r - s, t - u);
+        let first = ax.abs() + ay.abs();
+        let size = first + first.rotate_elements_left::<4>() + bx.abs() + by.abs();
+        let outside = (-ab.min(bc).min(ca)).min(ab.max(bc).max(ca));
+        let near = outside.simd_le(size * self.leeway) & !(ax.simd_eq(bx) & ay.simd_eq(by));
+        Candidates { positive, negative, doubtful: near.to_bitmask() as u32 & !(positive | negative) }
     }
 
     /// The sign of the edges around the ray's line, and how far along the longest axis it crosses, if it does.
@@ -126,18 +152,6 @@ impl Shear {
         // No sign at all means that the triangle is edge-on, and its neighbours take the ray.
         let (is_positive, is_negative) = ((u > 0.0) | (v > 0.0) | (w > 0.0), (u < 0.0) | (v < 0.0) | (w < 0.0));
         (is_positive != is_negative).then(|| (is_positive, (u * p.z + v * q.z + w * r.z) / (u + v + w)))
-    }
-
-    /// The hit on a candidate that the lanes left in doubt, and its index. The line is on an edge, or just outside one.
-    #[cold]
-    #[inline(never)]
-    fn settle(&self, line: &Line, fetch: impl FnOnce() -> Option<Triangle>, limit: f32) -> Option<(Piercing, u32)> {
-        let triangle = fetch()?;
-        let hit = match self.cross_exactly(&triangle.corners) {
-            Some((is_positive, _)) => self.confirm(line, &triangle.corners, is_positive, limit),
-            None => near_miss(line, &triangle, limit),
-        };
-        Some((hit?, triangle.index))
     }
 
     /// The hit on a triangle that the ray's line passes through, given the sign of its edges.

@@ -81,9 +81,6 @@ fn transposed<S: Simd>(simd: S, words: &[f32_le], vertices: [u8; 8]) -> [f32x8<S
     transpose([a.combine(e), b.combine(f), c.combine(g), d.combine(h)])
 }
 
-/// A mesh with no more nodes than this is about a megabyte. It stays in the cache, and prefetching it only costs time.
-const CACHED_NODES: usize = 1 << 11;
-
 /// The tree of a mesh, which fetches a node's children or triangles while their boxes are tested.
 struct Prefetching<'a>(&'a Mesh<'a>);
 
@@ -102,9 +99,8 @@ impl WideTree for Prefetching<'_> {
 
     #[inline(always)]
     fn open<S: Simd>(&self, simd: S, node: u32, probe: &impl Probe, limit: f32) -> (Lanes<S>, Link) {
-        if self.0.tree.nodes.len() > CACHED_NODES {
-            prefetch::<8>(simd, self.0.behind(self.0.tree.nodes[node as usize].link()));
-        }
+        let link = self.0.tree.nodes[node as usize].link();
+        prefetch::<8>(simd, self.0.behind(link));
         self.0.tree.open(simd, node, probe, limit)
     }
 
