@@ -6,12 +6,12 @@ use hullpack_schema::format::payload::tree::{GRID_CELLS, Link, Node, Tree};
 
 use super::walk::WideTree;
 use super::{Boxes, Lanes, Probe, Units};
+use crate::math::simd::load_little_endian;
 
 impl<S: Simd> Boxes<S> for Node {
     #[inline(always)]
     fn frame(&self, simd: S) -> (f32x4<S>, f32x4<S>) {
-        let [x, y, z, link] = self.words;
-        let words = u32x4::load_array(simd, [x.to_native(), y.to_native(), z.to_native(), link.to_native()]);
+        let words: u32x4<S> = load_little_endian(simd, bytemuck::cast_slice(&self.words)).bitcast();
         // A step's code is the top of a float.
         let step = (((words & 0xff) << 20) + 1.0_f32.to_bits()).bitcast();
         ((words >> 8).bitcast::<i32x4<S>>().to_float(), step)
