@@ -41,6 +41,16 @@ mod stage;
 mod tree;
 mod world;
 
+/// How bodies move and what they touch: their tuning, and the events of a step.
+pub mod dynamics {
+    pub use hullpack_schema::{Axes, Axis, Inertia, InvalidTuning, Tuning};
+}
+
+/// Joints between bodies: hinges, sliders, ropes, and any other set of limits and drives.
+pub mod joint {
+    pub use hullpack_schema::{Axes, Axis, Constraint, Drive, DriveMode, Freedom, InvalidConstraint, Limit, Spring};
+}
+
 /// What a pack holds beside its level's bodies: prefabs, markers and custom properties.
 pub mod level {
     pub use hullpack_schema::Property;

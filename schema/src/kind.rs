@@ -1,7 +1,5 @@
 //! The kinds of shapes and of motion.
 
-use std::fmt;
-
 /// Declares an enum whose variants have a number in packs and a name in text, neither of which may ever change.
 macro_rules! coded_enum {
     ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $code:literal as $text:literal,)* }) => {
@@ -26,8 +24,8 @@ macro_rules! coded_enum {
             }
         }
 
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 f.pad(self.name())
             }
         }

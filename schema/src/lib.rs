@@ -3,7 +3,9 @@
 //! This crate works on plain values and byte slices; it never touches files or threads. Games and tools should use
 //! `hullpack` and `hullpack-cooker`, which re-export the types that are meant for them.
 
+mod axes;
 mod bounds;
+mod constraint;
 mod digest;
 pub mod format;
 mod key;
@@ -22,8 +24,11 @@ mod sub_shape;
 mod surface;
 mod tessellate;
 mod transform;
+mod tuning;
 
+pub use axes::{Axes, Axis};
 pub use bounds::Bounds;
+pub use constraint::{Constraint, Drive, DriveMode, Freedom, InvalidConstraint, Limit, Spring};
 pub use digest::{Digest, ParseDigestError};
 pub use key::{KeyError, PublicKey};
 pub use kind::{Motion, ShapeKind};
@@ -36,3 +41,4 @@ pub use sub_shape::{SubShapeId, SubShapePath, SubShapeReader, index_bits};
 pub use surface::{Combine, Layer, LayerFilter, Material};
 pub use tessellate::{Tessellation, tessellate};
 pub use transform::{Transform, unit_rotation};
+pub use tuning::{Inertia, InvalidTuning, Tuning};

@@ -18,3 +18,7 @@ pub const MAX_HULL_POINTS: usize = 4096;
 pub const MAX_LAYERS: usize = 32;
 /// The bits of a [`SubShapeId`](crate::SubShapeId), which all levels of a shape share.
 pub const SUB_SHAPE_BITS: u32 = 32;
+/// The most limits that one joint may have.
+pub const MAX_LIMITS: usize = 16;
+/// The most drives that one joint may have.
+pub const MAX_DRIVES: usize = 12;

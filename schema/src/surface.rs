@@ -1,7 +1,5 @@
 //! Materials and layers: how bodies meet, as opposed to where.
 
-use std::fmt;
-
 use crate::kind::coded_enum;
 
 coded_enum! {
