@@ -39,10 +39,20 @@ mod report;
 mod store;
 mod validate;
 
+/// How a [body](BodyDescription::with_tuning) moves, beyond what its shape and its mass decide.
+pub mod dynamics {
+    pub use hullpack_schema::{Axes, Axis, Inertia, InvalidTuning, Tuning};
+}
+
+/// What a [joint](JointDescription) allows: hinges, sliders, ropes, and any other set of limits and drives.
+pub mod joint {
+    pub use hullpack_schema::{Axes, Axis, Constraint, Drive, DriveMode, Freedom, InvalidConstraint, Limit, Spring};
+}
+
 pub use cook::hull::{ConvexHull, HullError, convex_hull};
 pub use description::{
     BodyDescription, Child, DecompositionSettings, Description, Fallback, Geometry, HeightField, HullSettings,
-    MarkerDescription, ShapeDescription, ShapeId, TriangleMesh,
+    JointDescription, MarkerDescription, ShapeDescription, ShapeId, TriangleMesh,
 };
 pub use driver::{Batch, Cooker, Outcome, PackSummary, Stopper, Watcher};
 pub use glam;

@@ -55,6 +55,7 @@ pub mod joint {
 pub mod level {
     pub use hullpack_schema::Property;
     pub use hullpack_schema::format::annotations::{Marker, Properties};
+    pub use hullpack_schema::format::joints::JointPlacement;
 
     pub use crate::pack::Prefab;
 }

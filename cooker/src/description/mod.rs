@@ -3,21 +3,23 @@
 mod annotations;
 mod distinct;
 mod geometry;
+mod joint;
 mod names;
 
 use std::collections::BTreeMap;
 
 use glam::{DMat3, Vec3};
-use hullpack_schema::{Layer, MassProperties, Material, Motion, Property, Transform};
+use hullpack_schema::{Layer, MassProperties, Material, Motion, Property, Transform, Tuning};
 
 pub use self::annotations::MarkerDescription;
 pub(crate) use self::annotations::{MAX_PROPERTY_BYTES, PropertyMap, stored_size};
 pub(crate) use self::distinct::Distinct;
 pub(crate) use self::geometry::Shared;
 pub use self::geometry::{DecompositionSettings, Geometry, HeightField, HullSettings, TriangleMesh};
+pub use self::joint::JointDescription;
 pub(crate) use self::names::{Names, split_copy_number};
 
-/// Shapes, and the bodies that place them.
+/// Shapes, the bodies that place them, and the joints between those.
 ///
 /// Nothing is checked until it is [cooked](crate::Cooker::cook), and then every fault is reported at once.
 ///
@@ -45,6 +47,7 @@ pub(crate) use self::names::{Names, split_copy_number};
 pub struct Description {
     pub(crate) shapes: Vec<ShapeDescription>,
     pub(crate) bodies: Vec<BodyDescription>,
+    pub(crate) joints: Vec<JointDescription>,
     pub(crate) markers: Vec<MarkerDescription>,
     pub(crate) materials: BTreeMap<String, Material>,
     pub(crate) layers: BTreeMap<String, Layer>,
@@ -91,6 +94,11 @@ impl Description {
     /// Adds a body.
     pub fn add_body(&mut self, body: BodyDescription) {
         self.bodies.push(body);
+    }
+
+    /// Adds a joint. Its bodies may be added before or after it.
+    pub fn add_joint(&mut self, joint: JointDescription) {
+        self.joints.push(joint);
     }
 
     /// Adds a marker.
@@ -259,6 +267,14 @@ pub struct BodyDescription {
     pub walkable: bool,
     /// In kg, if it is not to follow from the shape's volume and density.
     pub mass: Option<f32>,
+    /// How it moves, beyond what its shape and its mass decide.
+    pub tuning: Tuning,
+    /// The velocity with which its centre of mass starts, in m/s and in the axes of its level or prefab.
+    pub linear_velocity: Vec3,
+    /// The spin with which it starts, in rad/s and in the same axes.
+    pub angular_velocity: Vec3,
+    /// The name of a layer for each part of its compound that is not on `layer`, by the part's name.
+    pub part_layers: BTreeMap<String, String>,
     /// The name of the prefab that it belongs to, unless it belongs to the level.
     pub prefab: Option<String>,
     /// Stored as they are, for the game to read.
@@ -281,6 +297,10 @@ impl BodyDescription {
             trigger: false,
             walkable: true,
             mass: None,
+            tuning: Tuning::new(),
+            linear_velocity: Vec3::ZERO,
+            angular_velocity: Vec3::ZERO,
+            part_layers: BTreeMap::new(),
             prefab: None,
             properties: PropertyMap::new(),
             shear: None,
@@ -304,6 +324,25 @@ impl BodyDescription {
     #[must_use]
     pub fn with_mass(self, mass: f32) -> Self {
         Self { mass: Some(mass), ..self }
+    }
+
+    /// Sets its centre of mass, inertia, gravity factor, damping, locked axes and continuous collision.
+    #[must_use]
+    pub fn with_tuning(self, tuning: Tuning) -> Self {
+        Self { tuning, ..self }
+    }
+
+    /// Makes it start at `linear` m/s, with a spin of `angular` rad/s, in the axes of its level or prefab.
+    #[must_use]
+    pub fn with_velocity(self, linear: impl Into<Vec3>, angular: impl Into<Vec3>) -> Self {
+        Self { linear_velocity: linear.into(), angular_velocity: angular.into(), ..self }
+    }
+
+    /// Puts one part of its compound, and all that is in that part, on the layer of this name.
+    #[must_use]
+    pub fn with_part_layer(mut self, part: impl Into<String>, layer: impl Into<String>) -> Self {
+        self.part_layers.insert(part.into(), layer.into());
+        self
     }
 
     /// Makes it a trigger, which reports overlaps and blocks nothing.
@@ -334,5 +373,10 @@ impl BodyDescription {
     /// What diagnostics call it.
     pub(crate) fn node(&self) -> &str {
         self.node.as_deref().unwrap_or(&self.name)
+    }
+
+    /// The names of its own layer and of those of its parts.
+    pub(crate) fn layers(&self) -> impl Iterator<Item = &String> {
+        [&self.layer].into_iter().chain(self.part_layers.values())
     }
 }

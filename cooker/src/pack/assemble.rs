@@ -1,11 +1,14 @@
 //! Laying cooked shapes and bodies out as a pack.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use hullpack_schema::format::AlignedBytes;
 use hullpack_schema::format::annotations::AnnotationWriter;
+use hullpack_schema::format::dynamics::{DynamicsWriter, PartLayer};
 use hullpack_schema::format::header::HEADER_LENGTH;
+use hullpack_schema::format::joints::JointWriter;
 use hullpack_schema::format::level::{self, PlacementEntry};
 use hullpack_schema::format::manifest::{ManifestWriter, ShapeEntry};
 use hullpack_schema::format::prefabs::Layout;
@@ -13,7 +16,7 @@ use hullpack_schema::format::sections::Section;
 use hullpack_schema::{Layer, Material, Property};
 
 use crate::cook::CookedShapes;
-use crate::description::{BodyDescription, Description, MarkerDescription, PropertyMap};
+use crate::description::{BodyDescription, Description, JointDescription, MarkerDescription, PropertyMap};
 use crate::store::Blob;
 
 /// A pack without its header: everything that the id covers.
@@ -51,7 +54,7 @@ impl<T: Clone> Table<T> {
 pub(crate) fn assemble(description: &Description, cooked: &CookedShapes<'_>, extra: &[Section<'_>]) -> Content {
     let used = description.shapes.iter().flat_map(|shape| shape.materials.iter().flatten()).map(String::as_str);
     let materials = Table::new(used, &description.materials, Material::new);
-    let used = description.bodies.iter().map(|body| body.layer.as_str());
+    let used = description.bodies.iter().flat_map(BodyDescription::layers).map(String::as_str);
     let layers = Table::new(used, &description.layers, Layer::new);
 
     let mut manifest = ManifestWriter::new(&materials.entries, &layers.entries);
@@ -78,13 +81,15 @@ pub(crate) fn assemble(description: &Description, cooked: &CookedShapes<'_>, ext
         });
     }
 
-    let mut add_layout = |Members { bodies, markers }: &Members| {
+    let mut add_layout = |Members { bodies, joints, markers }: &Members| {
         let placements = bodies.iter().map(|body| {
             let &&BodyDescription { ref name, shape, transform, motion, ref layer, trigger, walkable, mass, .. } = body;
             let (shape, layer) = (cooked.positions[shape.0], layers.positions[layer]);
             PlacementEntry { name, shape, transform, motion, layer, trigger, walkable, mass }
         });
-        let blob = Blob::new(level::write(placements, annotations(bodies, markers)));
+        let dynamics = dynamics(bodies, cooked, &layers);
+        let blob =
+            Blob::new(level::write(placements, annotations(bodies, markers), dynamics, self::joints(bodies, joints)));
         Layout { blob: add_blob(&mut manifest, &blob), body_count: bodies.len() }
     };
     let mut members = members(description);
@@ -97,12 +102,14 @@ pub(crate) fn assemble(description: &Description, cooked: &CookedShapes<'_>, ext
 #[derive(Default)]
 struct Members<'a> {
     bodies: Vec<&'a BodyDescription>,
+    joints: Vec<&'a JointDescription>,
     markers: Vec<&'a MarkerDescription>,
 }
 
 fn members(description: &Description) -> BTreeMap<Option<&str>, Members<'_>> {
     let mut all = BTreeMap::<_, Members>::new();
     description.bodies.iter().for_each(|body| all.entry(body.prefab.as_deref()).or_default().bodies.push(body));
+    description.joints.iter().for_each(|joint| all.entry(joint.prefab.as_deref()).or_default().joints.push(joint));
     description.markers.iter().for_each(|marker| all.entry(marker.prefab.as_deref()).or_default().markers.push(marker));
     all
 }
@@ -119,4 +126,32 @@ fn annotations(bodies: &[&BodyDescription], markers: &[&MarkerDescription]) -> A
     annotated.sort_by_key(|body| &body.name);
     annotated.into_iter().for_each(|body| writer.add_body(&body.name, borrowed(&body.properties)));
     writer
+}
+
+fn dynamics(bodies: &[&BodyDescription], cooked: &CookedShapes<'_>, layers: &Table<Layer>) -> DynamicsWriter {
+    let (mut writer, mut parts_of_shapes) = (DynamicsWriter::default(), HashMap::new());
+    for (at, body) in bodies.iter().enumerate() {
+        let shape = cooked.positions[body.shape.0];
+        let index_parts = || positions(cooked.shapes[shape].parts.iter().map(|&(name, _)| name));
+        let part_layers = body.part_layers.iter().map(|(name, layer)| {
+            let part = parts_of_shapes.entry(shape).or_insert_with(index_parts)[&**name];
+            PartLayer { name, part, layer: layers.positions[layer] }
+        });
+        writer.add(at, &body.tuning, [body.linear_velocity, body.angular_velocity], &Vec::from_iter(part_layers));
+    }
+    writer
+}
+
+fn joints(bodies: &[&BodyDescription], joints: &[&JointDescription]) -> JointWriter {
+    let (mut writer, mut joints) = (JointWriter::default(), joints.to_vec());
+    joints.sort_by_key(|joint| &joint.name);
+    let placements = LazyCell::new(|| positions(bodies.iter().map(|body| &*body.name)));
+    for JointDescription { name, constraint, bodies, frames, prefab: _, node: _ } in joints {
+        writer.add(name, bodies.each_ref().map(|body| Some(placements[body.as_deref()?])), frames, constraint);
+    }
+    writer
+}
+
+fn positions<'a>(names: impl Iterator<Item = &'a str>) -> HashMap<&'a str, usize> {
+    names.zip(0..).collect()
 }

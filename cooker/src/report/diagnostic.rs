@@ -91,7 +91,7 @@ codes! {
     UnknownShape = "unknown-shape",
     /// A compound contains itself.
     CompoundCycle = "compound-cycle",
-    /// Two bodies, shapes or parts have one name.
+    /// Two bodies, joints, shapes or parts have one name.
     DuplicateName = "duplicate-name",
     /// A shape's dimensions or indices describe no shape.
     InvalidShape = "invalid-shape",
@@ -137,6 +137,12 @@ codes! {
     OverBudget = "over-budget",
     /// The node that `explain` was asked about is not in the file, or several have its name.
     UnknownNode = "unknown-node",
+    /// A joint's limits, drives or frames make no sense, or it does not join two different things.
+    InvalidJoint = "invalid-joint",
+    /// A joint names a body that its level or prefab does not have.
+    UnknownBody = "unknown-body",
+    /// A layer is given to a part that the body's shape does not have.
+    UnknownPart = "unknown-part",
 }
 
 impl fmt::Display for Code {

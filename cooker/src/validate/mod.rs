@@ -6,7 +6,9 @@
 mod annotations;
 mod bake;
 mod budget;
+mod dynamics;
 mod geometry;
+mod joints;
 mod near_misses;
 mod reach;
 mod sheared;
@@ -32,7 +34,10 @@ pub(crate) fn validate(
     surveys: &Surveys,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> (Description, Vec<DVec3>) {
+    joints::check(&mut description, diagnostics);
     let bounds = values::check(&mut description, surveys, diagnostics);
+    joints::drop_orphans(&mut description, diagnostics);
+    dynamics::check(&mut description, diagnostics);
     annotations::check(&mut description, diagnostics);
     near_misses::check(&mut description, diagnostics);
     let mut variants = variants::legalise(&mut description, &bounds, diagnostics);

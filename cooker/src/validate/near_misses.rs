@@ -40,8 +40,10 @@ pub(super) fn check(description: &mut Description, diagnostics: &mut Vec<Diagnos
     let default = Layer::DEFAULT.to_owned();
     let is_defined = |name: &str| name == default || layers.contains_key(name);
     let mut used = BTreeMap::new();
-    for body in bodies.iter().filter(|body| !is_defined(&body.layer)) {
-        used.entry(body.layer.as_str()).or_insert(Some(body.name.as_str()));
+    for body in bodies.iter() {
+        for layer in body.layers().filter(|layer| !is_defined(layer)) {
+            used.entry(layer.as_str()).or_insert(Some(body.name.as_str()));
+        }
     }
     let listed: BTreeSet<_> = layers.values().flat_map(|layer| layer.filter.as_list().1).collect();
     let known = || layers.keys().chain([&default]);

@@ -158,8 +158,9 @@ fn check_counts(bodies: &[BodyDescription], diagnostics: &mut Vec<Diagnostic>) {
         diagnostics.push(Diagnostic::error(Code::OverLimit, message, "Split it into several packs."));
     }
     let mut layers = BTreeSet::new();
-    if let Some(body) = bodies.iter().find(|body| layers.insert(&body.layer) && layers.len() > MAX_LAYERS) {
-        let message = format!("the layer `{}` is one more than the {MAX_LAYERS} that a world holds", body.layer);
+    let mut uses = bodies.iter().flat_map(|body| body.layers().map(move |layer| (body, layer)));
+    if let Some((body, layer)) = uses.find(|&(_, layer)| layers.insert(layer) && layers.len() > MAX_LAYERS) {
+        let message = format!("the layer `{layer}` is one more than the {MAX_LAYERS} that a world holds");
         diagnostics.push(Diagnostic::error(Code::OverLimit, message, "Merge some layers.").at_node(body.node()));
     }
 }

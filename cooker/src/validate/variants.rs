@@ -13,6 +13,7 @@ use hullpack_schema::{Bounds, Motion, Primitive, ShapeKind, ShapeRules, Transfor
 
 use super::bake::{Deferred, bake_primitive};
 use super::budget::Budget;
+use super::dynamics;
 use super::geometry::{check_primitive, leaf_bounds};
 use super::sheared::ShearedTransform;
 use crate::description::{
@@ -250,6 +251,8 @@ impl Variants {
             self.choose(authored, ShearedTransform::new(body.transform, body.shear.take()), is_dynamic);
         (body.shape, body.transform) = (ShapeId(self.make(request)), transform);
         self.faults.extend(self.budget.take_warning().map(|warning| warning.at_node(body.node())));
+        self.faults
+            .extend(dynamics::bake(&mut body.tuning, request.map()).err().map(|fault| fault.at_node(body.node())));
 
         let facts = self.facts[body.shape.0];
         let finding = match facts.rules.never_dynamic {

@@ -179,11 +179,12 @@ impl Pack {
         all.map(|index| self.acquire(&manifest, index).cloned().map_err(|kind| self.error(kind))).collect()
     }
 
-    /// Checks every byte, and acquires every shape, placement and prefab. Nothing in the pack can fail afterwards.
+    /// Checks every byte, and acquires every shape, placement, joint and prefab. Nothing in the pack can fail afterwards.
     pub fn verify(&self) -> Result<(), PackError> {
         self.shapes()?;
         self.placements()?;
-        self.prefabs().try_for_each(|prefab| prefab.placements().map(drop))?;
+        self.joints()?;
+        self.prefabs().try_for_each(|prefab| prefab.placements().and_then(|_| prefab.joints()).map(drop))?;
         self.check_other_blobs().map_err(|kind| self.error(kind))
     }
 

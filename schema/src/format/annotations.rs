@@ -140,7 +140,7 @@ impl AnnotationWriter {
         properties: impl Iterator<Item = (&'a str, Property<&'a str>)>,
     ) {
         let record = MarkerRecord {
-            translation: transform.translation.to_array().map(|x| (x + 0.0).into()),
+            translation: bytes::store_position(transform.translation),
             rotation: bytes::store(transform.rotation.as_quat()),
             scale: bytes::store(transform.scale.as_vec3()),
             zero: 0.into(),
@@ -180,8 +180,7 @@ impl AnnotationWriter {
         let Self { markers, bodies, properties, strings } = self;
         let counts = [markers.len(), bodies.len(), properties.len(), strings.len()];
         (counts != [0; 4]).then(|| {
-            let mut out = AlignedBytes::default();
-            out.push(&counts.map(|count| u32_le::from(count as u32)));
+            let mut out = AlignedBytes::counting(counts);
             out.push(&markers);
             out.push(&bodies);
             out.push(&properties);

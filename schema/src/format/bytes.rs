@@ -1,8 +1,8 @@
 //! Laying records out in bytes, and viewing them there.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DQuat, Quat, Vec3};
-use rend::f32_le;
+use glam::{DQuat, DVec3, Quat, Vec3};
+use rend::{f32_le, f64_le, u32_le};
 use rkyv::{Portable, api::low::LowValidator, bytecheck::CheckBytes, rancor::Failure};
 
 use super::FormatError;
@@ -109,6 +109,13 @@ impl AlignedBytes {
         copy
     }
 
+    /// The start of a section that counts its tables, which then follow.
+    pub(crate) fn counting<const N: usize>(counts: [usize; N]) -> Self {
+        let mut out = Self::default();
+        out.push(&counts.map(|count| u32_le::from(count as u32)));
+        out
+    }
+
     /// Appends records at their own alignment: the counterpart of [`Reader`].
     pub(crate) fn push<T: Pod>(&mut self, records: &[T]) {
         self.align(align_of::<T>());
@@ -156,6 +163,10 @@ impl std::fmt::Debug for AlignedBytes {
 #[inline]
 pub(crate) fn store<const N: usize>(values: impl Into<[f32; N]>) -> [f32_le; N] {
     values.into().map(|value| (value + 0.0).into())
+}
+
+pub(crate) fn store_position(position: DVec3) -> [f64_le; 3] {
+    position.to_array().map(|value| (value + 0.0).into())
 }
 
 #[inline]

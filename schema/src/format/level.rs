@@ -6,15 +6,21 @@ use rend::{f32_le, f64_le, u32_le};
 
 use super::annotations::{AnnotationWriter, Annotations};
 use super::bytes::{self, AlignedBytes, records};
+use super::dynamics::{Dynamics, DynamicsWriter};
 use super::error::{FormatError, ensure};
+use super::joints::{self, JointPlacement, JointWriter};
 use super::manifest::index;
-use super::sections::{self, Optional, Section};
+use super::sections::{self, Found, Optional, Section};
 use super::strings::{Run, Tiling};
 use crate::limits::MAX_COORDINATE;
 use crate::{Motion, Transform};
 
 const SECTIONS: [&str; 2] = ["strings", "placements"];
-const ANNOTATIONS: Optional = Optional { kind: "annotations", newest: 1 };
+const OPTIONAL: [Optional; 3] = [
+    Optional { kind: "annotations", newest: 1 },
+    Optional { kind: "dynamics", newest: 1 },
+    Optional { kind: "joints", newest: 1 },
+];
 const TRIGGER: u8 = 1;
 const UNWALKABLE: u8 = 2;
 
@@ -55,14 +61,16 @@ pub struct PlacementEntry<'a> {
     pub mass: Option<f32>,
 }
 
-/// The blob for some placements, and for the markers and properties that go with them.
+/// The blob for some placements, and for what goes with them.
 pub fn write<'a>(
     placements: impl IntoIterator<Item = PlacementEntry<'a>>,
     annotations: AnnotationWriter,
+    dynamics: DynamicsWriter,
+    joints: JointWriter,
 ) -> AlignedBytes {
     let mut strings = Vec::new();
     let store = |PlacementEntry { name, shape, transform, motion, layer, trigger, walkable, mass }| PlacementRecord {
-        translation: transform.translation.to_array().map(|x| (x + 0.0).into()),
+        translation: bytes::store_position(transform.translation),
         rotation: bytes::store(transform.rotation.as_quat()),
         scale: bytes::store(transform.scale.as_vec3()),
         name: Run::append(&mut strings, name.bytes()),
@@ -74,16 +82,29 @@ pub fn write<'a>(
         zero: 0,
     };
     let records: Vec<_> = placements.into_iter().map(store).collect();
-    let (mut all, annotations) =
-        (vec![Section::of(SECTIONS[0], &strings), Section::of(SECTIONS[1], &records)], annotations.finish());
-    all.extend(annotations.as_deref().map(|bytes| ANNOTATIONS.holding(bytes)));
+    let mut all = vec![Section::of(SECTIONS[0], &strings), Section::of(SECTIONS[1], &records)];
+    let optional = [annotations.finish(), dynamics.finish(), joints.finish()];
+    all.extend(OPTIONAL.iter().zip(&optional).filter_map(|(kind, bytes)| Some(kind.holding(bytes.as_deref()?))));
     sections::write(&all)
 }
 
 /// The markers and properties in a blob of placements, which are not checked.
 pub fn annotations(blob: &[u8]) -> Result<Annotations<'_>, FormatError> {
-    let [section] = sections::read(blob, SECTIONS, [ANNOTATIONS])?.optional;
+    let [section, _, _] = sections::read(blob, SECTIONS, OPTIONAL)?.optional;
     section.map_or(Ok(Annotations::default()), |(_, bytes)| Annotations::read(bytes))
+}
+
+/// The tunings, velocities and part layers in a blob of placements, which are not checked.
+pub fn dynamics(blob: &[u8]) -> Result<Dynamics<'_>, FormatError> {
+    let [_, section, _] = sections::read(blob, SECTIONS, OPTIONAL)?.optional;
+    section.map_or(Ok(Dynamics::default()), |(_, bytes)| Dynamics::read(bytes))
+}
+
+/// Reads and checks the joints in a blob of placements.
+pub fn joints(blob: &[u8]) -> Result<Vec<JointPlacement<'_>>, FormatError> {
+    let Found { base: [_, records], optional: [_, _, section] } = sections::read(blob, SECTIONS, OPTIONAL)?;
+    let body_count = bytes::table::<PlacementRecord>(records)?.len();
+    section.map_or(Ok(Vec::new()), |(_, bytes)| joints::read(bytes, body_count))
 }
 
 /// Reads the placements of a pack with so many shapes and layers, checking each as it comes.

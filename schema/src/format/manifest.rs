@@ -104,11 +104,11 @@ pub struct ManifestWriter {
     parts: Vec<PartRecord>,
 }
 
-fn store_index(index: Option<usize>) -> u32_le {
+pub(super) fn store_index(index: Option<usize>) -> u32_le {
     index.map_or(NONE, |index| index as u32).into()
 }
 
-fn optional_index(stored: u32_le, count: usize) -> Result<Option<usize>, FormatError> {
+pub(super) fn optional_index(stored: u32_le, count: usize) -> Result<Option<usize>, FormatError> {
     if stored == NONE { Ok(None) } else { index(stored, count).map(Some) }
 }
 

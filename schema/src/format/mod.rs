@@ -7,8 +7,10 @@
 pub mod annotations;
 pub mod artifact;
 mod bytes;
+pub mod dynamics;
 mod error;
 pub mod header;
+pub mod joints;
 pub mod level;
 pub mod manifest;
 pub mod payload;

@@ -21,6 +21,10 @@ impl Run {
         Self { first: (first as u32).into(), count: ((table.len() - first) as u32).into() }
     }
 
+    pub(crate) fn is_empty(self) -> bool {
+        self.count == 0
+    }
+
     pub(crate) fn of<T>(self, table: &[T]) -> Result<&[T], FormatError> {
         let rest = table.get(self.first.to_native() as usize..);
         let run = rest.and_then(|rest| rest.get(..self.count.to_native() as usize));

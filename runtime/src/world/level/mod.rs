@@ -145,7 +145,7 @@ impl<B: Backend> World<B> {
         blueprint: &Blueprint,
         layers: &Layers,
     ) -> Result<NewBody, WorldError> {
-        let Placement { name, shape, transform: _, motion, layer, trigger, walkable, mass } = *placement;
+        let Placement { name, shape, transform: _, motion, layer, trigger, walkable, mass, .. } = *placement;
         let (transform, layer) = (blueprint.place(placement)?, layers.find(&layer.name).unwrap_or(LayerId::DEFAULT));
         let (shape, scale) = (shape.clone(), transform.scale.as_vec3());
         let state = BodyState { shape, scale, material: None, layer, motion, trigger, walkable, mass };
