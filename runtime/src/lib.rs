@@ -21,6 +21,7 @@
 //! | Read spawn points and custom properties, or spawn prefabs | [`level`], [`World::spawn_prefab`] |
 //! | Ask about a shape or a world | [`Ray`], [`Sweep`], [`Overlap`], [`Filter`] |
 //! | Scale, mirror or edit a body | [`Candidate`], [`World::commit`] |
+//! | Join bodies, tune them, or hear what they touch | [`joint`], [`dynamics`], [`World::events`] |
 //! | Move players | [`Character`], [`World::walk_character`] |
 //! | Follow a new cook, or roll back | [`World::reload`], [`World::snapshot`] |
 //!
@@ -32,6 +33,8 @@ pub mod backend;
 mod body;
 mod character;
 pub mod contact;
+pub mod dynamics;
+pub mod joint;
 mod kernel;
 mod math;
 mod pack;
@@ -40,16 +43,6 @@ mod shape;
 mod stage;
 mod tree;
 mod world;
-
-/// How bodies move and what they touch: their tuning, and the events of a step.
-pub mod dynamics {
-    pub use hullpack_schema::{Axes, Axis, Inertia, InvalidTuning, Tuning};
-}
-
-/// Joints between bodies: hinges, sliders, ropes, and any other set of limits and drives.
-pub mod joint {
-    pub use hullpack_schema::{Axes, Axis, Constraint, Drive, DriveMode, Freedom, InvalidConstraint, Limit, Spring};
-}
 
 /// What a pack holds beside its level's bodies: prefabs, markers and custom properties.
 pub mod level {

@@ -1,42 +1,65 @@
-//! Rapier behind a [`World`](hullpack::World): one rigid body and one collider for each of its bodies.
+//! Rapier behind a [`World`](hullpack::World): a rigid body for each of its bodies, and a collider for each slice.
 
-use std::{fmt, mem};
+use std::fmt;
 
 use hullpack::backend::{
-    Backend, BackendError, BackendErrorKind, BodySpec, Mismatch, Observation, ObservedGeometry, ObservedShape, Scope,
+    Backend, BackendError, BackendErrorKind, BodySpec, Dynamics, Joints, Mismatch, Observation, Scope,
 };
 use hullpack::glam::Vec3;
-use hullpack::{BodyId, LayerMask, Motion, Pose, Velocity};
-use rapier3d::dynamics::{MassProperties, RigidBody, RigidBodyBuilder, RigidBodyHandle, RigidBodyType};
-use rapier3d::geometry::{
-    ActiveCollisionTypes, Collider, ColliderHandle, Group, InteractionGroups, InteractionTestMode,
-};
-use rapier3d::math::Pose as RapierPose;
+use hullpack::{BodyId, Motion, Pose, Velocity};
+use rapier3d::dynamics::{MassProperties, RigidBody, RigidBodyHandle};
+use rapier3d::geometry::{Collider, ColliderHandle};
 use rapier3d::parry::query::QueryDispatcher;
-use rapier3d::pipeline::{ActiveEvents, PhysicsHooks, PhysicsWorld, QueryFilter};
+use rapier3d::pipeline::{PhysicsHooks, PhysicsWorld, QueryFilter};
 
+use crate::before::Before;
+use crate::body::{self, Colliders, to_rapier, velocity_of};
+use crate::contacts::Contacts;
+use crate::dynamics::Shove;
 use crate::events::{Event, Log};
 use crate::handles::{Handles, Table};
-use crate::{Dispatcher, Materials, ScaledShape, mass};
+use crate::joints::HeldJoints;
+use crate::safeguards::Safeguards;
+use crate::surroundings::Surveyor;
+use crate::{Dispatcher, Materials, ScaledShape};
 
 /// The backend that simulates a [`World`](hullpack::World) with Rapier.
 ///
-/// Forces, joints, gravity and solver settings are Rapier's own, reached through [`physics_mut`](Self::physics_mut).
+/// The world has forces, joints and events. Solver settings are Rapier's own: see [`physics_mut`](Self::physics_mut).
 pub struct Rapier {
-    physics: PhysicsWorld,
-    table: Table,
-    log: Log,
-    hooks: Box<dyn PhysicsHooks + Send + Sync>,
-    /// After the last step. One that falls asleep in the next has still moved in it.
-    awake: Vec<RigidBodyHandle>,
+    pub(crate) physics: PhysicsWorld,
+    pub(crate) table: Table,
+    pub(crate) joints: HeldJoints,
+    pub(crate) hooks: Box<dyn PhysicsHooks + Send + Sync>,
+    pub(crate) surveyor: Surveyor,
+    pub(crate) safeguards: Safeguards,
+    /// Between steps, the bodies that are new or were disturbed. During one, all that it moves.
+    pub(crate) awake: Vec<RigidBodyHandle>,
+    pub(crate) shoves: Vec<Shove>,
+    pub(crate) before: Before,
+    pub(crate) contacts: Contacts,
+    pub(crate) log: Log,
 }
 
 impl Rapier {
-    /// An empty simulation with Rapier's default settings, and gravity of 9.81 m/s² along -Y.
+    /// An empty simulation with gravity of 9.81 m/s² along -Y, and no cap on speed.
     pub fn new() -> Self {
         let mut physics = PhysicsWorld::new();
         Dispatcher::install(&mut physics);
-        Self { physics, table: Table::default(), log: Log::default(), hooks: Box::new(Materials), awake: Vec::new() }
+        physics.integration_parameters.normalized_max_linear_velocity = f32::MAX;
+        Self {
+            physics,
+            table: Table::default(),
+            joints: HeldJoints::default(),
+            hooks: Box::new(Materials),
+            surveyor: Surveyor::default(),
+            safeguards: Safeguards::default(),
+            awake: Vec::new(),
+            shoves: Vec::new(),
+            before: Before::default(),
+            contacts: Contacts::default(),
+            log: Log::default(),
+        }
     }
 
     /// Sets the gravity, in m/s².
@@ -57,17 +80,17 @@ impl Rapier {
         &self.physics
     }
 
-    /// The Rapier world, for forces, joints and bodies of your own. Let [`World::step`](hullpack::World::step) step it.
+    /// The Rapier world, for solver settings and bodies of your own. Let [`World::step`](hullpack::World::step) step it.
     pub fn physics_mut(&mut self) -> &mut PhysicsWorld {
         &mut self.physics
     }
 
-    /// Rapier's handle of a body, for joints. It lasts through every commit.
+    /// Rapier's handle of a body, for joints with bodies of your own. It lasts through every commit.
     pub fn body_handle(&self, body: BodyId) -> Option<RigidBodyHandle> {
         self.table.get(body).map(|handles| handles.body).filter(|&handle| self.physics.bodies.contains(handle))
     }
 
-    /// Rapier's handle of a body's collider. A rebuild replaces it.
+    /// Rapier's handle of a body's collider: that for its own layer, if it is on several. A rebuild replaces it.
     pub fn collider_handle(&self, body: BodyId) -> Option<ColliderHandle> {
         self.table.get(body).map(|handles| handles.collider).filter(|&handle| self.physics.colliders.contains(handle))
     }
@@ -82,46 +105,93 @@ impl Rapier {
         self.physics.bodies.get(self.table.get(body)?.body)
     }
 
-    /// Rapier's side of a body, for forces, damping, locked axes and bullets.
+    /// Rapier's side of a body, for what a [`Tuning`](hullpack::dynamics::Tuning) does not have.
     pub fn rigid_body_mut(&mut self, body: BodyId) -> Option<&mut RigidBody> {
         self.physics.bodies.get_mut(self.table.get(body)?.body)
     }
 
-    /// The contacts and overlaps with triggers that began or ended in the last step.
+    /// The contacts and overlaps with triggers that began or ended in the last step, as Rapier sees them.
+    ///
+    /// These include colliders of your own. [`World::events`](hullpack::World::events) is the same on every backend.
     pub fn events(&self) -> &[Event] {
         self.log.events()
     }
 
-    /// Gives a rigid body that has no collider its own.
-    fn attach(&mut self, spec: &BodySpec<'_>, body: RigidBodyHandle, collider: Collider) {
+    /// Gives a rigid body that has no colliders its own.
+    fn attach(&mut self, spec: &BodySpec<'_>, body: RigidBodyHandle, new: Colliders) {
         let PhysicsWorld { bodies, colliders, .. } = &mut self.physics;
-        let collider = colliders.insert_with_parent(collider, body, bodies);
+        new.into_iter().for_each(|collider| _ = colliders.insert_with_parent(collider, body, bodies));
         if spec.state.motion != Motion::Static {
             bodies[body].recompute_mass_properties_from_colliders(colliders);
         }
-        self.table.set(Handles { id: spec.id, body, collider, geometry_generation: spec.geometry_generation });
-        self.wake_those_touching(spec.id);
+        self.table.set(Handles::new(spec, body, bodies[body].colliders()));
+        self.arrived(spec.id);
+    }
+
+    /// Wakes a dynamic body, and lists it for the next step.
+    pub(crate) fn stir_dynamic(&mut self, id: BodyId) -> Result<RigidBodyHandle, BackendError> {
+        let is_sound = |&handle: &RigidBodyHandle| {
+            self.physics.bodies[handle].is_enabled() && self.physics.bodies[handle].is_dynamic()
+        };
+        let handle = self.body_handle(id).filter(is_sound).ok_or_else(|| {
+            BackendError::new("the body has drifted or is disabled; commit it first")
+                .with_kind(BackendErrorKind::Drifted)
+        })?;
+        self.physics.wake_up(handle, true);
+        self.stir(handle);
+        Ok(handle)
+    }
+
+    fn stir(&mut self, handle: RigidBodyHandle) {
+        if self.awake.last() != Some(&handle) {
+            self.awake.push(handle);
+        }
+    }
+
+    /// Call it before a body is moved, changed or removed. What rested on scenery must find its contacts anew.
+    fn leaving(&mut self, id: BodyId) {
+        let Some(body) = self.body_handle(id).map(|handle| &self.physics.bodies[handle]) else { return };
+        if body.is_dynamic() {
+            return;
+        }
+        self.surveyor.scenery_changed();
+        let pairs = body.colliders().iter().flat_map(|&own| self.physics.narrow_phase.contact_pairs_with(own));
+        let touching = pairs.filter(|pair| pair.has_any_active_contact()).flat_map(|it| [it.collider1, it.collider2]);
+        self.awake.extend(touching.filter_map(|collider| self.physics.colliders.get(collider)?.parent()));
+    }
+
+    /// Call it once a body is new, changed or elsewhere.
+    fn arrived(&mut self, id: BodyId) {
+        let Some(handle) = self.body_handle(id) else { return };
+        let body = &self.physics.bodies[handle];
+        if !body.is_dynamic() {
+            self.surveyor.scenery_changed();
+        }
+        if !body.is_fixed() {
+            self.stir(handle);
+        }
+        self.wake_those_touching(handle);
     }
 
     /// Rapier looks for contacts only around bodies that are awake, so it would leave a sleeper inside a wall that appears.
-    fn wake_those_touching(&mut self, id: BodyId) {
-        let Some((body, handle)) = self.rigid_body(id).zip(self.collider_handle(id)) else { return };
-        let (physics, wall) = (&self.physics, &self.physics.colliders[handle]);
-        if body.is_dynamic() || wall.is_sensor() {
-            return;
+    fn wake_those_touching(&mut self, body: RigidBodyHandle) {
+        let (physics, mut sleepers) = (&self.physics, Vec::new());
+        let body = &physics.bodies[body];
+        let walls = body.colliders().iter().map(|&handle| &physics.colliders[handle]);
+        for wall in walls.filter(|wall| !body.is_dynamic() && !wall.is_sensor()) {
+            let (pose, filter) = (body.position(), QueryFilter::only_dynamic().groups(wall.collision_groups()));
+            let is_touched = |other: &Collider| {
+                let test = Dispatcher.intersection_test(&pose.inv_mul(other.position()), wall.shape(), other.shape());
+                test.is_ok_and(|test| test.intersecting)
+            };
+            let sleeper = |(_, other): (_, &Collider)| {
+                other.parent().filter(|&body| physics.bodies[body].is_sleeping() && is_touched(other))
+            };
+            sleepers.extend(
+                physics.intersect_aabb_conservative(wall.shape().compute_aabb(pose), filter).filter_map(sleeper),
+            );
         }
-        let (pose, filter) = (body.position(), QueryFilter::only_dynamic().groups(wall.collision_groups()));
-        let is_touched = |other: &Collider| {
-            let test = Dispatcher.intersection_test(&pose.inv_mul(other.position()), wall.shape(), other.shape());
-            test.is_ok_and(|test| test.intersecting)
-        };
-        let near = physics.intersect_aabb_conservative(wall.shape().compute_aabb(pose), filter);
-        let sleeper = |(_, other): (_, &Collider)| {
-            other.parent().filter(|&body| physics.bodies[body].is_sleeping() && is_touched(other))
-        };
-        for sleeper in Vec::from_iter(near.filter_map(sleeper)) {
-            self.physics.wake_up(sleeper, true);
-        }
+        sleepers.into_iter().for_each(|sleeper| self.physics.wake_up(sleeper, true));
     }
 
     fn detach_all(&mut self, body: RigidBodyHandle) {
@@ -144,78 +214,19 @@ impl fmt::Debug for Rapier {
     }
 }
 
-fn body_type(motion: Motion) -> Result<RigidBodyType, BackendError> {
-    match motion {
-        Motion::Static => Ok(RigidBodyType::Fixed),
-        Motion::Kinematic => Ok(RigidBodyType::KinematicVelocityBased),
-        Motion::Dynamic => Ok(RigidBodyType::Dynamic),
-        other => {
-            Err(BackendError::new(format!("Rapier has no {other} bodies")).with_kind(BackendErrorKind::Unsupported))
-        }
-    }
-}
-
-fn to_rapier(pose: Pose) -> RapierPose {
-    RapierPose::from_parts(pose.position, pose.rotation)
-}
-
-fn pose_of(body: &RigidBody) -> Pose {
-    Pose::new(body.translation(), *body.rotation())
-}
-
-fn velocity_of(body: &RigidBody) -> Velocity {
-    Velocity::new(body.linvel(), body.angvel())
-}
-
-fn new_collider(spec: &BodySpec<'_>) -> Result<Collider, BackendError> {
-    let state = spec.state;
-    let shape =
-        ScaledShape::new(state.shape.clone(), state.scale).map_err(|error| BackendError::new(error.to_string()))?;
-    let [layer, accepts] = [state.layer.into(), spec.accepts].map(|mask| Group::from_bits_retain(mask.to_bits()));
-    let collider = (shape.with_material(state.material.clone()).into_collider())
-        .collision_groups(InteractionGroups::new(layer, accepts, InteractionTestMode::And))
-        .active_events(ActiveEvents::COLLISION_EVENTS)
-        .sensor(state.trigger);
-    let collider = match state.trigger {
-        true => collider.active_collision_types(ActiveCollisionTypes::all() - ActiveCollisionTypes::FIXED_FIXED),
-        false => collider,
-    };
-    // A kinematic body needs its centre of mass, to turn about.
-    let is_static = state.motion == Motion::Static;
-    let mass = if is_static { MassProperties::default() } else { mass::to_parry(&state.mass_properties()) };
-    if state.motion == Motion::Dynamic {
-        mass::check(&mass)?;
-    }
-    Ok(collider.mass_properties(mass).build())
-}
-
-fn new_body(spec: &BodySpec<'_>) -> Result<RigidBodyBuilder, BackendError> {
-    let body = RigidBodyBuilder::new(body_type(spec.state.motion)?).pose(to_rapier(spec.pose));
-    Ok(body.linvel(spec.velocity.linear).angvel(spec.velocity.angular))
-}
-
-/// Brings what is not the collider up to date, and leaves alone what already is.
-fn update_body(body: &mut RigidBody, spec: &BodySpec<'_>) -> Result<(), BackendError> {
-    body.set_body_type(body_type(spec.state.motion)?, true);
-    body.set_enabled(true);
-    if pose_of(body) != spec.pose {
-        body.set_position(to_rapier(spec.pose), true);
-    }
-    Ok(())
-}
-
 impl Backend for Rapier {
     fn insert(&mut self, bodies: &[BodySpec<'_>]) -> Result<(), BackendError> {
         for spec in bodies {
-            let collider = new_collider(spec)?;
-            let body = self.physics.bodies.insert(new_body(spec)?);
-            self.attach(spec, body, collider);
+            let colliders = body::new_colliders(spec)?;
+            let body = self.physics.bodies.insert(body::new_body(spec)?);
+            self.attach(spec, body, colliders);
         }
         Ok(())
     }
 
     fn remove(&mut self, bodies: &[BodyId]) {
         for &id in bodies {
+            self.leaving(id);
             if let Some(handles) = self.table.remove(id) {
                 self.physics.remove_body(handles.body);
                 self.physics.remove_collider(handles.collider);
@@ -228,12 +239,14 @@ impl Backend for Rapier {
         let Some(handles) = self.table.get(to.id).filter(|_| from.state.trigger == to.state.trigger) else {
             return Ok(false);
         };
-        let wanted = new_collider(to)?;
+        let wanted = body::new_colliders(to)?;
+        let ([wanted], 1) = (&wanted[..], handles.slice_count) else { return Ok(false) };
+        self.leaving(to.id);
         let PhysicsWorld { bodies, colliders, .. } = &mut self.physics;
         let (Some(body), Some(collider)) = (bodies.get_mut(handles.body), colliders.get_mut(handles.collider)) else {
             return Ok(false);
         };
-        update_body(body, to)?;
+        body::update(body, to, handles.is_tuned)?;
         let is_thinner = wanted.shape().ccd_thickness() < collider.shape().ccd_thickness();
         // A compound is one collider, so editing a part swaps a handle, however many others there are.
         collider.set_shape(wanted.shared_shape().clone());
@@ -248,8 +261,8 @@ impl Backend for Rapier {
             colliders.set_parent(handles.collider, Some(handles.body), bodies);
         }
         bodies[handles.body].recompute_mass_properties_from_colliders(colliders);
-        self.table.set(Handles { geometry_generation: to.geometry_generation, ..handles });
-        self.wake_those_touching(to.id);
+        self.table.set(Handles::new(to, handles.body, &[handles.collider]));
+        self.arrived(to.id);
         Ok(true)
     }
 
@@ -258,56 +271,39 @@ impl Backend for Rapier {
             self.remove(&[spec.id]);
             return self.insert(&[*spec]);
         };
-        let collider = new_collider(spec)?;
+        let (colliders, was_tuned) =
+            (body::new_colliders(spec)?, self.table.get(spec.id).is_some_and(|it| it.is_tuned));
+        self.leaving(spec.id);
         self.detach_all(handle);
         if let Some(strayed) = self.collider_handle(spec.id) {
             self.physics.remove_collider(strayed);
         }
         let body = &mut self.physics.bodies[handle];
         let has_lost_velocity = body.is_fixed() && spec.state.motion != Motion::Static;
-        update_body(body, spec)?;
+        body::update(body, spec, was_tuned)?;
         body.set_additional_mass_properties(MassProperties::default(), false);
         if has_lost_velocity {
             self.set_velocity(spec.id, spec.velocity);
         }
-        self.attach(spec, handle, collider);
+        self.attach(spec, handle, colliders);
         Ok(())
     }
 
     fn observe(&self, id: BodyId, _: Scope<'_>) -> Result<Observation, Mismatch> {
         let handles = self.table.get(id).ok_or(Mismatch::Missing)?;
         let body = self.physics.bodies.get(handles.body).filter(|body| body.is_enabled());
-        let collider = self.physics.colliders.get(handles.collider).filter(|collider| collider.is_enabled());
-        let (body, collider) = body.zip(collider).ok_or(Mismatch::Missing)?;
-        let place = collider.position_wrt_parent().filter(|_| collider.parent() == Some(handles.body));
-        let place = place.ok_or(Mismatch::Missing)?;
-        let held = collider.shape().as_shape::<ScaledShape>().filter(|_| body.colliders().len() == 1);
-        let held = held.ok_or(Mismatch::Shape)?;
-
-        let (groups, mass) = (collider.collision_groups(), collider.mass());
-        if collider.contact_skin() != 0.0 {
-            return Err(Mismatch::Size);
+        let first = self.physics.colliders.get(handles.collider).filter(|first| first.parent() == Some(handles.body));
+        let (body, first) = body.zip(first).ok_or(Mismatch::Missing)?;
+        if body.colliders().len() != handles.slice_count {
+            return Err(Mismatch::Shape);
         }
-        if groups.test_mode != InteractionTestMode::And || collider.solver_groups() != InteractionGroups::all() {
-            return Err(Mismatch::Filter);
-        }
-        if body.is_dynamic() && (body.mass() - mass).abs() > 1e-5 * mass {
-            return Err(Mismatch::Mass);
-        }
-        let motion = match body.body_type() {
-            RigidBodyType::Fixed => Motion::Static,
-            RigidBodyType::Dynamic => Motion::Dynamic,
-            RigidBodyType::KinematicVelocityBased => Motion::Kinematic,
-            _ => return Err(Mismatch::Motion),
-        };
-        let transform = Pose::new(place.translation, place.rotation).with_scale(held.scale());
-        let shape = ObservedShape::new(ObservedGeometry::Shape(held.shape()), transform);
-        let [layers, accepts] = [groups.memberships, groups.filter].map(|group| LayerMask::from_bits(group.bits()));
-        Ok(Observation::new(pose_of(body), shape, layers, collider.is_sensor()).with_dynamics(motion, mass, accepts))
+        let further = body.colliders().iter().filter(|&&other| other != handles.collider);
+        body::observe(body, first, further.map(|&other| &self.physics.colliders[other]))
     }
 
     fn disable(&mut self, id: BodyId) {
         // The rigid body stays, and with it its joints. It stands still, or it would fall through the floor.
+        self.leaving(id);
         if let Some(collider) = self.collider_handle(id) {
             self.physics.remove_collider(collider);
         }
@@ -318,53 +314,59 @@ impl Backend for Rapier {
     }
 
     fn rebind(&mut self, spec: &BodySpec<'_>) {
-        let collider = self.collider_handle(spec.id).map(|handle| &self.physics.colliders[handle]);
-        let held = collider.and_then(|collider| collider.shape().as_shape::<ScaledShape>());
-        // One that has drifted to another shape stays so, for the next observation to find.
-        if let Some(held) = held {
-            held.inner.rebind(&spec.state.shape);
+        let Some(body) = self.rigid_body(spec.id) else { return };
+        for (&collider, slice) in body.colliders().iter().zip(spec.slices()) {
+            // One that has drifted to another shape stays so, for the next observation to find.
+            ScaledShape::of(&self.physics.colliders[collider]).inspect(|held| held.inner.rebind(&slice.shape));
         }
     }
 
     fn set_pose(&mut self, id: BodyId, pose: Pose) {
-        if let Some(body) = self.rigid_body_mut(id) {
-            body.set_position(to_rapier(pose), true);
+        let Some(handle) = self.body_handle(id) else { return };
+        let body = &mut self.physics.bodies[handle];
+        // A platform that is set on its exact destination at each step changes nothing that is far from it.
+        let is_nudge =
+            body.is_kinematic() && !body.is_sleeping() && body.position().translation.distance(pose.position) < 0.01;
+        body.set_position(to_rapier(pose), true);
+        if is_nudge {
+            self.stir(handle);
+            self.wake_those_touching(handle);
+        } else {
+            self.leaving(id);
+            self.arrived(id);
         }
-        self.wake_those_touching(id);
     }
 
     fn set_velocity(&mut self, id: BodyId, velocity: Velocity) {
-        if let Some(body) = self.rigid_body_mut(id) {
-            body.set_linvel(velocity.linear, true);
-            body.set_angvel(velocity.angular, true);
+        if let Some(handle) = self.body_handle(id) {
+            body::set_velocity(&mut self.physics.bodies[handle], velocity);
+            self.stir(handle);
         }
     }
 
     fn apply_impulse(&mut self, id: BodyId, impulse: Vec3, point: Vec3) -> Result<Velocity, BackendError> {
-        let body = self.rigid_body_mut(id).filter(|body| body.is_enabled() && body.is_dynamic());
-        let body = body.ok_or_else(|| {
-            BackendError::new("the body has drifted or is disabled; commit it first")
-                .with_kind(BackendErrorKind::Drifted)
-        })?;
-        body.apply_impulse_at_point(impulse, point, true);
-        Ok(velocity_of(body))
+        let handle = self.stir_dynamic(id)?;
+        self.physics.bodies[handle].apply_impulse_at_point(impulse, point, true);
+        Ok(velocity_of(&self.physics.bodies[handle]))
     }
 
     fn step(&mut self, seconds: f32, moved: &mut dyn FnMut(BodyId, Pose, Velocity)) {
-        let Self { physics, table, log, hooks, awake } = self;
-        physics.integration_parameters.dt = seconds;
-        log.record(table, |recorder| physics.step_with_events(&**hooks, recorder));
+        self.advance(seconds, moved);
+    }
 
-        let were_awake = mem::replace(awake, physics.islands.active_bodies().collect());
-        let has_stopped = |handle: &&_| physics.bodies.get(**handle).is_some_and(RigidBody::is_sleeping);
-        for &handle in were_awake.iter().filter(has_stopped).chain(&*awake) {
-            if let Some((handles, body)) = table.owner(handle).zip(physics.bodies.get(handle)) {
-                moved(handles.id, pose_of(body), velocity_of(body));
-            }
-        }
-        // Rapier disables a body that goes NaN, and puts it back where it was.
-        for handles in physics.quarantine().bodies().iter().filter_map(|&handle| table.owner(handle)) {
-            moved(handles.id, Pose::at(Vec3::NAN), Velocity::ZERO);
-        }
+    fn as_dynamics(&self) -> Option<&dyn Dynamics> {
+        Some(self)
+    }
+
+    fn as_dynamics_mut(&mut self) -> Option<&mut dyn Dynamics> {
+        Some(self)
+    }
+
+    fn as_joints(&self) -> Option<&dyn Joints> {
+        Some(self)
+    }
+
+    fn as_joints_mut(&mut self) -> Option<&mut dyn Joints> {
+        Some(self)
     }
 }

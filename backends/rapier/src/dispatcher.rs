@@ -1,7 +1,7 @@
 //! Teaches Rapier's narrow phase and queries about our shapes.
 
-use hullpack::contact::{self, Goal, Pair, RigidMotion};
-use hullpack::{SubShapeId, Velocity};
+use hullpack::contact::{self, Collidable, Goal, Pair, RigidMotion};
+use hullpack::{Motion, SubShapeId, Velocity};
 use rapier3d::geometry::{ContactData, ContactManifold, ContactManifoldData};
 use rapier3d::math::{Pose, Vector};
 use rapier3d::parry::query::details::NormalConstraints;
@@ -13,6 +13,7 @@ use rapier3d::parry::query::{
 use rapier3d::parry::shape::Shape;
 use rapier3d::pipeline::PhysicsWorld;
 
+use crate::body::from_rapier;
 use crate::collidable::AnyShape;
 use crate::{ScaledShape, manifolds};
 
@@ -126,8 +127,25 @@ impl QueryDispatcher for Dispatcher {
                 stop_at_penetration,
             );
         };
-        let goal = if stop_at_penetration { Goal::Within(0.0) } else { Goal::Impact };
-        Ok(shapes.cast([motion1, motion2], &motion1.start.inv_mul(&motion2.start), [start, end], goal))
+        let cast = |motion2: &NonlinearRigidMotion, goal| {
+            shapes.cast([motion1, motion2], &motion1.start.inv_mul(&motion2.start), [start, end], goal)
+        };
+        if stop_at_penetration {
+            return Ok(cast(motion2, Goal::Within(0.0)));
+        }
+        // Rapier's sweeps forget that a joint can keep two bodies from colliding.
+        let Some(impact) = (!shapes.are_joined()).then(|| cast(motion2, Goal::Impact)).flatten() else {
+            return Ok(None);
+        };
+        // They also hold a kinematic body still, where it ends. What it has pushed along would strike it from behind.
+        let way = shapes.0[1].ours.map_or(Vector::ZERO, |ours| ours.surroundings.near().way);
+        let on_its_way = NonlinearRigidMotion { linvel: way / end, ..motion2.append_translation(-way) };
+        let is_same_side = |other: ShapeCastHit| other.normal2.dot(impact.normal2) > 0.0;
+        if way != Vector::ZERO && !cast(&on_its_way, Goal::Impact).is_some_and(is_same_side) {
+            return Ok(None);
+        }
+        shapes.0[0].ours.inspect(|mover| mover.surroundings.note_crash());
+        Ok(Some(impact))
     }
 }
 
@@ -141,7 +159,20 @@ impl<'a> Shapes<'a> {
     }
 
     fn at(&self, pos12: &Pose) -> Pair<'_> {
-        Pair::new(&self.0[0], &self.0[1], hullpack::Pose::new(pos12.translation, pos12.rotation))
+        Pair::new(&self.0[0], &self.0[1], from_rapier(pos12))
+    }
+
+    fn are_joined(&self) -> bool {
+        let [Some(first), Some(second)] = self.0.each_ref().map(|shape| shape.ours) else { return false };
+        second.owner.is_some_and(|(other, _)| first.surroundings.near().is_joined_to(other))
+    }
+
+    /// If one is of a dynamic body and the other is scenery: the index of the former, its shape, and the scenery's.
+    fn on_scenery(&self) -> Option<(usize, &'a ScaledShape, &'a ScaledShape)> {
+        let shapes = [self.0[0].ours?, self.0[1].ours?];
+        let is_dynamic = |side: usize| Some(shapes[side].owner?.1 == Motion::Dynamic);
+        let mover = usize::from(is_dynamic(1)?);
+        (is_dynamic(0)? != is_dynamic(1)?).then_some((mover, shapes[mover], shapes[1 - mover]))
     }
 
     fn cast(
@@ -152,8 +183,11 @@ impl<'a> Shapes<'a> {
         goal: Goal,
     ) -> Option<ShapeCastHit> {
         let motions = motions.map(|motion| {
-            let start = hullpack::Pose::new(motion.start.translation, motion.start.rotation);
-            RigidMotion::new(start, motion.local_center, Velocity::new(motion.linvel, motion.angvel))
+            RigidMotion::new(
+                from_rapier(&motion.start),
+                motion.local_center,
+                Velocity::new(motion.linvel, motion.angvel),
+            )
         });
         let impact = self.at(pos12).cast(motions, times, goal)?;
         let status = match impact.has_converged {
@@ -195,14 +229,21 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
         let Some(shapes) = Shapes::new(g1, g2) else {
             return DefaultQueryDispatcher.contact_manifolds(pos12, g1, g2, margin, manifolds, workspace);
         };
-        let (Some(g1), Some(g2), 0 | 1) = (native(g1), native(g2), manifolds.len()) else {
-            manifolds::update(
-                &shapes.at(pos12),
-                shapes.0.iter().all(AnyShape::is_one_leaf),
-                margin,
-                manifolds,
-                workspace,
-            );
+        let (are_convex, on_scenery) = (shapes.0.iter().all(AnyShape::is_one_leaf), shapes.on_scenery());
+        let are_native = native(g1).zip(native(g2)).filter(|_| manifolds.len() <= 1);
+        if let Some((side, mover, scenery)) = on_scenery {
+            let near = mover.surroundings.near();
+            if near.has_seams() || are_native.is_none() {
+                let neighbours = |visit: &mut dyn FnMut(&dyn Collidable, _)| near.neighbours_of(scenery, visit);
+                let pair = Pair::among([&shapes.0[0], &shapes.0[1]], from_rapier(pos12), side, &neighbours);
+                if manifolds::update(&pair, are_convex, margin, manifolds, workspace) {
+                    mover.surroundings.note_leaning();
+                }
+                return Ok(());
+            }
+        }
+        let Some((g1, g2)) = are_native else {
+            manifolds::update(&shapes.at(pos12), are_convex, margin, manifolds, workspace);
             return Ok(());
         };
         manifolds.resize_with(1, ContactManifold::new);

@@ -1,15 +1,16 @@
-//! Contacts and trigger overlaps, in the world's own names.
+//! Rapier's own events in the world's names, for games that have colliders of their own in it.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use hullpack::glam::Vec3;
-use hullpack::{BodyId, SubShapeId};
+use hullpack::{BodyId, Part, SubShapeId};
 use rapier3d::dynamics::{RigidBodySet, SoftBodySet, SoftBodyTearEvent};
 use rapier3d::geometry::{Collider, ColliderHandle, ColliderSet, CollisionEvent, ContactPair};
 use rapier3d::parry::query::QueryDispatcher;
 use rapier3d::pipeline::EventHandler;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::contacts::{Contacts, PairKey, key_of};
 use crate::handles::Table;
 use crate::{Dispatcher, ScaledShape};
 
@@ -69,41 +70,79 @@ impl Event {
     }
 }
 
+/// An [`Event`] whose names are shared. Its strings are made only for a game that asks for it.
+#[derive(Clone)]
+struct Record {
+    event: Event,
+    /// The part and the material of each side.
+    names: [[Option<Arc<str>>; 2]; 2],
+}
+
 #[derive(Default)]
 pub(crate) struct Log {
-    events: Vec<Event>,
+    records: Vec<Record>,
+    events: OnceLock<Vec<Event>>,
     /// The beginnings that have no end yet. By the time of an end, a collider may be gone.
-    open: FxHashMap<[(u32, u32); 2], Event>,
+    open: FxHashMap<PairKey, Record>,
+    names: FxHashSet<Arc<str>>,
+    scratch: String,
 }
 
 impl Log {
     pub(crate) fn events(&self) -> &[Event] {
-        &self.events
+        let spell_out = |Record { event, names }: &Record| {
+            let mut event = event.clone();
+            for (side, names) in event.sides.iter_mut().zip(names) {
+                [side.part, side.material] = names.each_ref().map(|name| name.as_deref().map(str::to_owned));
+            }
+            event
+        };
+        self.events.get_or_init(|| self.records.iter().map(spell_out).collect())
     }
 
     /// Replaces the events with those of a step.
-    pub(crate) fn record(&mut self, table: &Table, step: impl FnOnce(&dyn EventHandler)) {
-        self.events.clear();
-        step(&Recorder { log: Mutex::new(self), table });
+    pub(crate) fn record(&mut self, table: &Table, contacts: &mut Contacts, step: impl FnOnce(&dyn EventHandler)) {
+        self.records.clear();
+        self.events.take();
+        step(&Recorder { books: Mutex::new((self, contacts)), table });
+    }
+
+    fn names_of(&mut self, collider: &Collider, sub_shape: SubShapeId) -> [Option<Arc<str>>; 2] {
+        let Some(palette) = ScaledShape::of(collider).map(ScaledShape::materials) else { return [None, None] };
+        let Some(leaf) = palette.shape.resolve(sub_shape) else { return [None, None] };
+        let material = palette.replacement.or(leaf.material).map(|material| &*material.name);
+        [self.shared(leaf.parts().map(Part::name).filter(|name| !name.is_empty())), self.shared(material.into_iter())]
+    }
+
+    /// Some names joined by `/`, unless there are none.
+    fn shared<'a>(&mut self, mut names: impl Iterator<Item = &'a str>) -> Option<Arc<str>> {
+        names.next()?.clone_into(&mut self.scratch);
+        names.for_each(|name| self.scratch.extend(["/", name]));
+        if !self.names.contains(&*self.scratch) {
+            // A game may make up names without end, so the set is swept before it grows.
+            if self.names.len() >= self.names.capacity().max(1024) {
+                self.names.retain(|name| Arc::strong_count(name) > 1);
+            }
+            self.names.insert(self.scratch.as_str().into());
+        }
+        self.names.get(&*self.scratch).cloned()
     }
 }
 
 struct Recorder<'a> {
-    log: Mutex<&'a mut Log>,
+    books: Mutex<(&'a mut Log, &'a mut Contacts)>,
     table: &'a Table,
 }
 
 impl Recorder<'_> {
     fn side(&self, handle: ColliderHandle, collider: &Collider, id: u32) -> Side {
         let owner = collider.parent().and_then(|body| self.table.owner(body));
-        let palette = collider.shape().as_shape().map(ScaledShape::materials);
-        let sub_shape = SubShapeId::from_bits(id);
         Side {
             body: owner.map(|owner| owner.id),
             collider: handle,
-            part: palette.as_ref().and_then(|palette| palette.shape.resolve(sub_shape)?.part_name()),
-            material: palette.as_ref().and_then(|palette| Some(palette.at(id)?.name.clone())),
-            sub_shape,
+            part: None,
+            material: None,
+            sub_shape: SubShapeId::from_bits(id),
             geometry_generation: owner.map_or(0, |owner| owner.geometry_generation),
         }
     }
@@ -151,21 +190,29 @@ impl EventHandler for Recorder<'_> {
         pair: Option<&ContactPair>,
     ) {
         let handles = [event.collider1(), event.collider2()];
-        let mut key = handles.map(ColliderHandle::into_raw_parts);
-        key.sort_unstable();
-        let log = &mut **self.log.lock().unwrap_or_else(PoisonError::into_inner);
+        let (key, (log, contacts)) = (key_of(handles), &mut *self.books.lock().unwrap_or_else(PoisonError::into_inner));
         if event.stopped() {
-            let kind = if event.sensor() { EventKind::TriggerLeft } else { EventKind::ContactEnded };
-            log.events.extend(log.open.remove(&key).map(|began| Event { kind, ..began }));
+            contacts.stop(key);
+            if let Some(mut record) = log.open.remove(&key) {
+                record.event.kind = if event.sensor() { EventKind::TriggerLeft } else { EventKind::ContactEnded };
+                log.records.push(record);
+            }
             return;
         }
         let began = match pair {
-            Some(pair) => self.contact(bodies, colliders, pair),
+            Some(pair) => {
+                let owner = |collider| self.table.owner(colliders.get(collider)?.parent()?);
+                if let [Some(first), Some(second)] = [pair.collider1, pair.collider2].map(owner) {
+                    contacts.start(key, [first, second]);
+                }
+                self.contact(bodies, colliders, pair)
+            }
             None => self.entry(colliders, handles),
         };
-        if let Some(began) = began {
-            log.events.push(began.clone());
-            log.open.insert(key, began);
+        if let Some(event) = began {
+            let names = event.sides.each_ref().map(|side| log.names_of(&colliders[side.collider], side.sub_shape));
+            log.records.push(Record { event, names });
+            log.open.extend(log.records.last().map(|record| (key, record.clone())));
         }
     }
 

@@ -16,14 +16,21 @@
 //! ```
 
 mod backend;
+mod before;
+mod body;
 mod collidable;
+mod contacts;
 mod dispatcher;
+mod dynamics;
 mod events;
 mod handles;
+mod joints;
 mod manifolds;
 mod mass;
+mod safeguards;
 mod shape;
 mod surface;
+mod surroundings;
 
 pub use backend::Rapier;
 pub use dispatcher::Dispatcher;

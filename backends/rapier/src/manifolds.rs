@@ -30,14 +30,14 @@ struct Earlier {
     data: Option<ContactData>,
 }
 
-/// Replaces a pair's manifolds. `are_convex` says that each of its shapes is one leaf.
+/// Replaces a pair's manifolds, and says whether one leans on a neighbour. `are_convex` says that each shape is one leaf.
 pub(crate) fn update(
     pair: &Pair<'_>,
     are_convex: bool,
     margin: f32,
     manifolds: &mut Vec<ContactManifold>,
     workspace: &mut Option<ContactManifoldsWorkspace>,
-) {
+) -> bool {
     // Rapier rebuilds its solver graph for a pair with a workspace, so two convex shapes keep one manifold instead.
     let is_simple = are_convex && manifolds.len() <= 1;
     if !is_simple {
@@ -47,7 +47,9 @@ pub(crate) fn update(
     let (mut earlier, found) = (take_contacts(manifolds, guest), pair.manifolds(margin));
     manifolds.resize_with(found.len().max(is_simple.into()), ContactManifold::new);
 
+    let mut leans_on_neighbour = false;
     for (manifold, found) in manifolds.iter_mut().zip(found) {
+        leans_on_neighbour |= found.leans_on_neighbour();
         [manifold.subshape1, manifold.subshape2] = found.leaves;
         [manifold.local_n1, manifold.local_n2] = found.normals;
         manifold.subshape_poses = None;
@@ -68,6 +70,7 @@ pub(crate) fn update(
                 .push(TrackedContact { data, ..TrackedContact::new(first, second, feature, feature, distance) });
         }
     }
+    leans_on_neighbour
 }
 
 /// Empties the manifolds, and sorts their contacts by the guest's leaf.

@@ -3,10 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
+use hullpack::backend::BodySpec;
 use hullpack::contact::{Collidable, ContactShape, Pair};
 use hullpack::glam::Vec3;
-use hullpack::{Bounds, Material, Primitive, Shape, ShapeError, Transform};
-use rapier3d::geometry::{ColliderBuilder, SharedShape};
+use hullpack::{BodyId, Bounds, Motion, Primitive, Shape, ShapeError, Transform};
+use rapier3d::geometry::{Collider, ColliderBuilder, SharedShape};
 use rapier3d::math::Pose;
 use rapier3d::parry::bounding_volume::{Aabb, BoundingSphere};
 use rapier3d::parry::mass_properties::MassProperties;
@@ -16,16 +17,26 @@ use rapier3d::parry::shape::{Ball, Cuboid, FeatureId, HalfSpace, Shape as ParryS
 use crate::collidable::AnyShape;
 use crate::mass;
 use crate::surface::{Coefficients, Palette};
+use crate::surroundings::Surroundings;
 
 /// A [`Shape`] under a legal scale, as a parry shape that copies no mesh or height field.
 ///
 /// It collides through the [`Dispatcher`](crate::Dispatcher). The `subshape` of parry's hits and manifolds holds the
 /// bits of a [`SubShapeId`](hullpack::SubShapeId). It weighs what the shape does, times the collider's density.
-#[derive(Clone)]
 pub struct ScaledShape {
     pub(crate) inner: ContactShape,
     pub(crate) is_one_leaf: bool,
     native: Option<Native>,
+    /// The body of a [`World`](hullpack::World) that it belongs to, and how that moves.
+    pub(crate) owner: Option<(BodyId, Motion)>,
+    pub(crate) surroundings: Surroundings,
+}
+
+/// A copy is of no body.
+impl Clone for ScaledShape {
+    fn clone(&self) -> Self {
+        Self { inner: self.inner.clone(), owner: None, surroundings: Surroundings::default(), ..*self }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -44,12 +55,18 @@ impl ScaledShape {
             Some(Primitive::Box { half_extents }) => Some(Native::Cuboid(Cuboid::new(half_extents))),
             _ => None,
         };
-        Ok(Self { inner, is_one_leaf, native })
+        Ok(Self { inner, is_one_leaf, native, owner: None, surroundings: Surroundings::default() })
     }
 
-    /// Replaces all the shape's materials, as a body's material does.
-    pub(crate) fn with_material(self, material: Option<Arc<Material>>) -> Self {
-        Self { inner: self.inner.with_material(material), ..self }
+    /// Gives it the material of a body. Others slide over one that is not dynamic, so its hulls stay sharp.
+    pub(crate) fn of_body(self, spec: &BodySpec<'_>) -> Self {
+        let (inner, motion) = (self.inner.with_material(spec.state.material.clone()), spec.state.motion);
+        let inner = if motion == Motion::Dynamic { inner } else { inner.with_sharp_hulls() };
+        Self { inner, owner: Some((spec.id, motion)), ..self }
+    }
+
+    pub(crate) fn of(collider: &Collider) -> Option<&Self> {
+        collider.shape().as_shape()
     }
 
     /// A collider of this shape, with its mass and materials. Step with [`Materials`](crate::Materials) as the hooks.
@@ -119,8 +136,8 @@ impl ParryShape for ScaledShape {
     }
 
     fn scale_dyn(&self, scale: Vec3, _subdivisions: u32) -> Option<Box<dyn ParryShape>> {
-        let scaled =
-            Self::new(self.shape(), self.inner.scale() * scale).ok()?.with_material(self.inner.material().cloned());
+        let mut scaled = Self::new(self.shape(), self.inner.scale() * scale).ok()?;
+        scaled.inner = scaled.inner.with_material(self.inner.material().cloned());
         Some(Box::new(scaled))
     }
 

@@ -1,17 +1,20 @@
 //! Cooked geometry that has passed its checks, the bytes that it lives in, and sharing it across packs.
 
+mod polytope;
 mod registry;
 mod storage;
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use glam::DVec3;
 use hullpack_schema::format::FormatError;
 use hullpack_schema::format::artifact::{self, Summary};
 use hullpack_schema::format::payload::mesh::{Mesh, Version, best_payload};
 use hullpack_schema::format::payload::{compound::Compound, height_field::HeightField, hull::Hull, primitive};
 use hullpack_schema::{Digest, Primitive, ShapeKind};
 
+pub(crate) use polytope::Polytope;
 pub use registry::Registry;
 pub(crate) use storage::Storage;
 
@@ -24,6 +27,8 @@ pub(crate) struct Artifact {
     version: Version,
     pub(crate) hash: Digest,
     pub(crate) summary: Summary,
+    /// Of a hull, by whether it is mirrored and then whether it is rounded. All bodies with the hull share them.
+    polytopes: [[OnceLock<Box<Polytope>>; 2]; 2],
 }
 
 /// What was found in an intact blob.
@@ -54,7 +59,8 @@ impl Artifact {
         }
         let start = payload.as_ptr().addr() - storage.bytes().as_ptr().addr();
         let payload = start..start + payload.len();
-        Ok(Contents::Readable(Arc::new(Self { storage: Arc::clone(storage), payload, version, hash, summary })))
+        let (storage, polytopes) = (Arc::clone(storage), Default::default());
+        Ok(Contents::Readable(Arc::new(Self { storage, payload, version, hash, summary, polytopes })))
     }
 
     pub(crate) fn lives_in(&self, storage: &Arc<Storage>) -> bool {
@@ -73,6 +79,12 @@ impl Artifact {
     #[inline]
     pub(crate) fn hull(&self, mirrored: bool) -> Hull<'_> {
         Hull::read(self.payload(), mirrored).expect(CHECKED)
+    }
+
+    /// At a scale of one. It is made when it is first asked for.
+    pub(crate) fn polytope(&self, mirrored: bool, is_rounded: bool) -> &Polytope {
+        let make = || Box::new(Polytope::new(self.hull(mirrored), DVec3::ONE, is_rounded));
+        self.polytopes[usize::from(mirrored)][usize::from(is_rounded)].get_or_init(make)
     }
 
     #[inline(always)]

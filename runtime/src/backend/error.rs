@@ -28,6 +28,12 @@ impl BackendError {
         Self { kind: BackendErrorKind::Other, message: message.into() }
     }
 
+    /// The refusal of something that needs a capability which the backend does not offer.
+    pub(crate) fn lacking(what: &str) -> Self {
+        let message = format!("it has no {what}; do without, or use a backend such as hullpack-rapier");
+        Self { kind: BackendErrorKind::Unsupported, message }
+    }
+
     /// Gives it a more exact kind.
     #[must_use]
     pub fn with_kind(self, kind: BackendErrorKind) -> Self {

@@ -2,20 +2,25 @@
 //!
 //! The world trusts no call: after each, it reads the backend's shapes back with [`Backend::observe`], and publishes a
 //! commit only if they are the ones that it asked for. An engine that lets its user supply contacts can take them from
-//! [`contact`](crate::contact). With the feature `conformance`, the module of that name tests a backend.
+//! [`contact`](crate::contact). [`Dynamics`] and [`Joints`] are optional. With the feature `conformance`, the module of that name tests a backend.
 
+mod capabilities;
 #[cfg(feature = "conformance")]
 pub mod conformance;
 mod error;
 mod observation;
 
 use glam::Vec3;
+use hullpack_schema::Tuning;
 
-use crate::body::{Body, BodyId, BodyState, LayerMask, Layers};
+use crate::body::{Body, BodyId, BodyState, LayerId, LayerMask, Layers};
 use crate::math::{Pose, Velocity};
+use crate::shape::Shape;
 
+pub use capabilities::{ContactChange, Dynamics, JointSpec, Joints, Scene, Touch};
 pub use error::{BackendError, BackendErrorKind};
-pub use observation::{Mismatch, Observation, ObservedDynamics, ObservedGeometry, ObservedShape};
+pub(crate) use observation::compare_tuning;
+pub use observation::{Mismatch, Observation, ObservedDynamics, ObservedGeometry, ObservedShape, ObservedSlice};
 
 // The first release of `hullpack-rapier` calls it.
 #[doc(hidden)]
@@ -37,6 +42,20 @@ pub struct BodySpec<'a> {
     pub accepts: LayerMask,
     /// To be reported with sub-shape ids, for [`World::resolve_sub_shape`](crate::World::resolve_sub_shape).
     pub geometry_generation: u64,
+    /// By the index of the layer.
+    all_accepts: &'a [LayerMask],
+}
+
+/// What a body has on one layer.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Slice {
+    /// The body's shape, with the parts on other layers emptied. Its sub-shape ids are those of the whole.
+    pub shape: Shape,
+    /// The layer that it is on.
+    pub layer: LayerId,
+    /// The layers that it accepts.
+    pub accepts: LayerMask,
 }
 
 /// The parts of a compound that a change touches, or that an observation should cover.
@@ -102,6 +121,26 @@ pub trait Backend {
     ///
     /// A body whose simulation is no longer finite must be reported too, with a NaN in its pose or its velocity.
     fn step(&mut self, seconds: f32, moved: &mut dyn FnMut(BodyId, Pose, Velocity));
+
+    /// Its forces, tuning and contact events, if it has them.
+    fn as_dynamics(&self) -> Option<&dyn Dynamics> {
+        None
+    }
+
+    /// The same, to be changed.
+    fn as_dynamics_mut(&mut self) -> Option<&mut dyn Dynamics> {
+        None
+    }
+
+    /// Its joints, if it has them.
+    fn as_joints(&self) -> Option<&dyn Joints> {
+        None
+    }
+
+    /// The same, to be changed.
+    fn as_joints_mut(&mut self) -> Option<&mut dyn Joints> {
+        None
+    }
 }
 
 /// The built-in backend: the world's own broad phase and nothing else.
@@ -153,14 +192,31 @@ impl Backend for QueryOnly {
 }
 
 impl<'a> BodySpec<'a> {
-    pub(crate) fn of(body: &'a Body, layers: &Layers) -> Self {
+    pub(crate) fn of(body: &'a Body, layers: &'a Layers) -> Self {
         let Body { id, ref state, pose, velocity, geometry_generation, .. } = *body;
         let accepts = layers.accepts(state.layer).unwrap_or(LayerMask::NONE);
-        Self { id, state, pose, velocity, accepts, geometry_generation }
+        Self { id, state, pose, velocity, accepts, geometry_generation, all_accepts: layers.all_accepts() }
     }
 
     /// A body at rest that accepts every layer, for testing a backend by itself.
     pub fn new(id: BodyId, state: &'a BodyState, pose: Pose) -> Self {
-        Self { id, state, pose, velocity: Velocity::ZERO, accepts: LayerMask::ALL, geometry_generation: 0 }
+        let (velocity, accepts) = (Velocity::ZERO, LayerMask::ALL);
+        Self { id, state, pose, velocity, accepts, geometry_generation: 0, all_accepts: &[] }
+    }
+
+    /// Its tuning, if it was ever given one, with the centre of mass and the inertia scaled and mirrored as it is.
+    pub fn tuning(&self) -> Option<Tuning> {
+        let mut tuning = *self.state.tuning.as_deref()?;
+        tuning.center_of_mass = tuning.center_of_mass.map(|center| center * self.state.scale);
+        tuning.inertia = self.state.given_inertia();
+        Some(tuning)
+    }
+
+    /// What it has on each of its layers, its own first. For most bodies that is the whole shape, and nothing else.
+    pub fn slices(&self) -> impl Iterator<Item = Slice> {
+        self.state.slices().map(|(layer, shape)| {
+            let of_part = self.all_accepts.get(layer.index()).filter(|_| layer != self.state.layer);
+            Slice { shape, layer, accepts: of_part.copied().unwrap_or(self.accepts) }
+        })
     }
 }

@@ -1,8 +1,8 @@
 //! What a backend really holds, and whether that is what it was asked for.
 
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 use hullpack_schema::format::payload::primitive::numbers;
-use hullpack_schema::{Motion, Primitive, Transform};
+use hullpack_schema::{Inertia, Motion, Primitive, Transform, Tuning};
 
 use super::{BodySpec, Scope};
 use crate::body::LayerMask;
@@ -26,6 +26,19 @@ pub struct Observation {
     pub trigger: bool,
     /// What only a simulation holds.
     pub dynamics: Option<ObservedDynamics>,
+    /// For a body on several layers, its [slices](BodySpec::slices) after the first. The fields above are of the first.
+    pub further_slices: Vec<ObservedSlice>,
+}
+
+/// A [`Slice`](super::Slice) as a backend holds it.
+#[derive(Clone, Debug)]
+pub struct ObservedSlice {
+    /// Its shape, placed in the body's frame.
+    pub shape: ObservedShape,
+    /// The layers that it is on, which should be one.
+    pub layers: LayerMask,
+    /// The layers that it accepts, if the backend filters contacts.
+    pub accepts: Option<LayerMask>,
 }
 
 /// The part of an [`Observation`] that only a simulation has.
@@ -91,6 +104,12 @@ pub enum Mismatch {
     /// Another motion type.
     #[error("it has another motion type")]
     Motion,
+    /// Another centre of mass, inertia, damping or the like.
+    #[error("it has another tuning")]
+    Tuning,
+    /// One of its joints is gone, or has other frames, limits or drives.
+    #[error("a joint of it is missing or different")]
+    Joint,
 }
 
 fn require(holds: bool, otherwise: Mismatch) -> Result<(), Mismatch> {
@@ -104,7 +123,7 @@ fn close(a: f64, b: f64) -> bool {
 impl Observation {
     /// An observation without dynamics.
     pub fn new(pose: Pose, shape: ObservedShape, layers: LayerMask, trigger: bool) -> Self {
-        Self { pose, shape, layers, trigger, dynamics: None }
+        Self { pose, shape, layers, trigger, dynamics: None, further_slices: Vec::new() }
     }
 
     /// Adds what only a simulation holds.
@@ -115,7 +134,11 @@ impl Observation {
 
     pub(crate) fn compare(&self, spec: &BodySpec<'_>, scope: Scope<'_>) -> Result<(), Mismatch> {
         let state = spec.state;
-        self.shape.compare(&state.shape, &Transform::IDENTITY.with_scale(state.scale), scope)?;
+        if state.layers() == state.layer.into() && self.further_slices.is_empty() {
+            self.shape.compare(&state.shape, &Transform::IDENTITY.with_scale(state.scale), scope)?;
+        } else {
+            self.compare_slices(spec)?;
+        }
         if self.pose != spec.pose {
             compare_transforms(&self.pose.with_scale([1.0; 3]), &spec.pose.with_scale([1.0; 3]))?;
         }
@@ -125,6 +148,40 @@ impl Observation {
         require(motion == state.motion, Mismatch::Motion)?;
         require(motion != Motion::Dynamic || close(mass.into(), state.total_mass().into()), Mismatch::Mass)
     }
+
+    fn compare_slices(&self, spec: &BodySpec<'_>) -> Result<(), Mismatch> {
+        let (wanted, scale) = (Vec::from_iter(spec.slices()), Transform::IDENTITY.with_scale(spec.state.scale));
+        require(wanted.len() == 1 + self.further_slices.len(), Mismatch::Filter)?;
+        self.shape.compare(&wanted[0].shape, &scale, Scope::Everything)?;
+        self.further_slices.iter().zip(&wanted[1..]).try_for_each(|(held, wanted)| {
+            held.shape.compare(&wanted.shape, &scale, Scope::Everything)?;
+            let accepts_alike = held.accepts.is_none_or(|accepts| accepts == wanted.accepts);
+            require(held.layers == wanted.layer.into() && accepts_alike, Mismatch::Filter)
+        })
+    }
+}
+
+/// Compares a tuning that was read back with that of a body, as far as its motion type gives it an effect.
+pub(crate) fn compare_tuning(held: &Tuning, spec: &BodySpec<'_>) -> Result<(), Mismatch> {
+    let (Some(mut wanted), motion) = (spec.tuning(), spec.state.motion) else { return Ok(()) };
+    let center = spec.state.mass_properties().center();
+    let size = spec.state.shape.bounds().size().as_dvec3() * spec.state.scale.abs().as_dvec3();
+    let slack = TOLERANCE * (center.length() + size.length().min(1.0));
+    let has_center = held.center_of_mass.is_some_and(|held| held.as_dvec3().distance(center) <= slack);
+    require(motion == Motion::Static || has_center, Mismatch::Tuning)?;
+    if motion != Motion::Dynamic {
+        return Ok(());
+    }
+    // Inverses are compared, since an engine may list the axes in any order, and a moment may be infinite.
+    let inverse = |Inertia { moments, axes }| {
+        let axes = DMat3::from_quat(axes.as_dquat());
+        axes * DMat3::from_diagonal(moments.as_dvec3().recip()) * axes.transpose()
+    };
+    let inertia = wanted.inertia.map_or_else(|| spec.state.mass_properties().inertia().inverse_or_zero(), inverse);
+    let slack = 100.0 * TOLERANCE * (inertia.x_axis.x + inertia.y_axis.y + inertia.z_axis.z);
+    require(held.inertia.is_some_and(|held| inverse(held).abs_diff_eq(inertia, slack)), Mismatch::Tuning)?;
+    (wanted.center_of_mass, wanted.inertia) = (held.center_of_mass, held.inertia);
+    require(*held == wanted, Mismatch::Tuning)
 }
 
 impl ObservedShape {

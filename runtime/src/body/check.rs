@@ -23,7 +23,8 @@ impl Body {
         layers.accepts(self.state.layer).ok_or(BodyFault::Layer)?;
         self.pose = self.pose.checked()?;
         self.velocity.check(self.state.motion)?;
-        self.state.validate().map_err(BodyFault::State)
+        self.state.validate().map_err(BodyFault::State)?;
+        self.state.part_layers.iter().try_for_each(|(_, layer)| layers.accepts(layer).map(drop).ok_or(BodyFault::Layer))
     }
 }
 

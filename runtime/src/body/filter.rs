@@ -1,6 +1,6 @@
 //! Which bodies a query sees.
 
-use super::{Body, BodyId, LayerId, LayerMask};
+use super::{Body, BodyId, LayerMask};
 
 /// Which bodies a query sees. By default, all but triggers.
 #[derive(Clone, Copy)]
@@ -25,7 +25,7 @@ impl<'a> Filter<'a> {
         Self { layers: LayerMask::ALL, kinds: [true, false], excluded: &[], predicate: None }
     }
 
-    /// Sees only the bodies on some layers.
+    /// Sees only the bodies, and the parts of bodies, that are on some layers.
     pub fn on_layers(self, layers: impl Into<LayerMask>) -> Self {
         Self { layers: layers.into(), ..self }
     }
@@ -50,14 +50,15 @@ impl<'a> Filter<'a> {
         Self { predicate: Some(predicate), ..self }
     }
 
-    /// Whether it sees a body.
+    /// Whether it sees a body, or any part of it.
     pub fn sees(&self, body: &Body) -> bool {
-        self.admits(body.id, body.state.layer, body.state.trigger) && self.predicate.is_none_or(|accepts| accepts(body))
+        self.admits(body.id, body.state.layers(), body.state.trigger)
+            && self.predicate.is_none_or(|accepts| accepts(body))
     }
 
     #[inline]
-    pub(crate) fn admits(&self, id: BodyId, layer: LayerId, trigger: bool) -> bool {
-        self.layers.contains(layer) && self.kinds[usize::from(trigger)] && !self.excluded.contains(&id)
+    pub(crate) fn admits(&self, id: BodyId, layers: LayerMask, trigger: bool) -> bool {
+        self.layers & layers != LayerMask::NONE && self.kinds[usize::from(trigger)] && !self.excluded.contains(&id)
     }
 }
 

@@ -42,6 +42,11 @@ impl LayerMask {
     pub fn contains(self, layer: LayerId) -> bool {
         self.0 >> layer.0 & 1 == 1
     }
+
+    pub(crate) fn iter(self) -> impl Iterator<Item = LayerId> {
+        let rests = std::iter::successors(Some(self.0), |rest| Some(rest & rest.wrapping_sub(1)));
+        rests.take_while(|&rest| rest != 0).map(|rest| LayerId(rest.trailing_zeros() as u8))
+    }
 }
 
 impl From<LayerId> for LayerMask {
@@ -130,6 +135,15 @@ impl Layers {
 
     pub(crate) fn accepts(&self, layer: LayerId) -> Option<LayerMask> {
         self.accepts.get(layer.index()).copied().filter(|_| !self.freed.contains(layer))
+    }
+
+    /// What each layer accepts, by its index.
+    pub(crate) fn all_accepts(&self) -> &[LayerMask] {
+        &self.accepts
+    }
+
+    pub(crate) fn collide(&self, a: LayerId, b: LayerId) -> bool {
+        self.accepts(a.max(b)).is_some_and(|accepted| accepted.contains(a.min(b)))
     }
 
     /// Frees all that are neither pinned nor `used`.

@@ -3,6 +3,7 @@
 mod check;
 mod filter;
 mod layers;
+mod part_layers;
 mod state;
 mod table;
 
@@ -10,12 +11,13 @@ use std::fmt;
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
-use hullpack_schema::{Bounds, Material, Motion, Transform};
+use hullpack_schema::{Bounds, Material, Motion, Transform, Tuning};
 
 pub(crate) use check::BodyFault;
 pub use filter::Filter;
 pub(crate) use layers::Layers;
 pub use layers::{LayerId, LayerMask};
+pub(crate) use part_layers::PartLayers;
 pub use state::BodyState;
 pub(crate) use table::BodyTable;
 
@@ -215,6 +217,12 @@ impl NewBody {
         self
     }
 
+    /// Sets its damping, its locked axes and the like.
+    pub fn with_tuning(mut self, tuning: Tuning) -> Self {
+        self.state.tuning = Some(Arc::new(tuning));
+        self
+    }
+
     /// Replaces all the shape's materials.
     pub fn with_material(mut self, material: Material) -> Self {
         self.state.material = Some(Arc::new(material));
@@ -224,6 +232,12 @@ impl NewBody {
     /// Puts it on a layer, which decides what it collides with and which filters see it.
     pub fn on_layer(mut self, layer: LayerId) -> Self {
         self.state.layer = layer;
+        self
+    }
+
+    /// Puts one part of its compound on another layer than the rest. The spawn fails if there is no such part.
+    pub fn with_part_on_layer(mut self, part: &str, layer: LayerId) -> Self {
+        self.state.part_layers.set(part, Some(layer));
         self
     }
 

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
-use hullpack_schema::{MassProperties, Material, Motion, Primitive, Transform};
+use glam::{Quat, Vec3};
+use hullpack_schema::{Inertia, MassProperties, Material, Motion, Primitive, Transform, Tuning};
 
-use super::LayerId;
+use super::{LayerId, PartLayers};
 use crate::shape::{Shape, ShapeError};
 
 /// All about a body that only a commit can change.
@@ -28,6 +28,9 @@ pub struct BodyState {
     pub walkable: bool,
     /// In kg, if it is not to follow from the shape's volume and density.
     pub mass: Option<f32>,
+    /// Its damping, locked axes and the like. A body that was never given a tuning is left to the backend's defaults.
+    pub tuning: Option<Arc<Tuning>>,
+    pub(crate) part_layers: PartLayers,
 }
 
 impl BodyState {
@@ -42,6 +45,8 @@ impl BodyState {
             trigger: false,
             walkable: true,
             mass: None,
+            tuning: None,
+            part_layers: PartLayers::default(),
         }
     }
 
@@ -52,7 +57,30 @@ impl BodyState {
     }
 
     /// Its mass properties in its own frame, scale included. Mass without volume is spread over the shape's bounds.
+    ///
+    /// They have the centre of mass of its tuning. An inertia that the tuning gives is not in them, as it may be infinite.
     pub fn mass_properties(&self) -> MassProperties {
+        let own = self.untuned_mass_properties();
+        let center = self.tuning.as_ref().and_then(|tuning| tuning.center_of_mass);
+        center.map_or(own, |center| own.with_center_offset((center * self.scale).as_dvec3() - own.center()))
+    }
+
+    /// The inertia that its tuning gives it, mirrored as the body is.
+    pub(crate) fn given_inertia(&self) -> Option<Inertia> {
+        let Inertia { moments, axes } = self.tuning.as_ref()?.inertia?;
+        let signs = self.scale.signum();
+        let mirrored = Quat::from_vec4((axes.xyz() * signs * signs.element_product()).extend(axes.w));
+        Some(Inertia { moments, axes: crate::math::quat::normalize(mirrored) })
+    }
+
+    /// Forgets a centre of mass and an inertia that were given, for a body that is no longer the one that they describe.
+    pub(crate) fn forget_mass_distribution(&mut self) {
+        if let Some(tuning) = self.tuning.as_mut().map(Arc::make_mut) {
+            (tuning.center_of_mass, tuning.inertia) = (None, None);
+        }
+    }
+
+    fn untuned_mass_properties(&self) -> MassProperties {
         let scaling = Transform::IDENTITY.with_scale(self.scale);
         let mut properties = self.shape.mass_properties().transformed(&scaling);
         if properties.mass() == 0.0 && self.motion == Motion::Dynamic {
@@ -73,6 +101,10 @@ impl BodyState {
         if self.mass.is_some_and(|mass| !(mass > 0.0 && mass.is_finite())) {
             return Err(ShapeError::InvalidValue("a mass must be positive and finite"));
         }
+        if let Some(tuning) = &self.tuning {
+            tuning.check().map_err(|fault| ShapeError::InvalidValue(fault.0))?;
+        }
+        self.part_layers.keep_those_of(&self.shape);
         self.material.as_deref().map_or(Ok(()), ShapeError::check_material)
     }
 }

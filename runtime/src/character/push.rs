@@ -1,7 +1,7 @@
 //! What a character does to the dynamic bodies that it touches.
 
 use glam::Vec3;
-use hullpack_schema::Motion;
+use hullpack_schema::{Axes, Inertia, Motion};
 
 use super::{Character, CharacterContact};
 use crate::body::{Body, BodyId};
@@ -60,9 +60,18 @@ impl Pushes {
 
 /// The impulse that changes the speed of a point of a body by 1 m/s along a unit direction.
 fn mass_felt(body: &Body, point: Vec3, direction: Vec3) -> f32 {
-    let properties = body.state().mass_properties();
-    let torque = (point - body.center_of_mass()).cross(direction);
-    let torque = (body.pose().rotation.inverse() * torque).as_dvec3();
-    let turning = torque.dot(properties.inertia().inverse_or_zero() * torque);
-    (properties.mass().recip() + turning).recip() as f32
+    let (properties, tuning) =
+        (body.state.mass_properties(), body.state.tuning.as_deref().copied().unwrap_or_default());
+    let free = |mut vector: Vec3, locked: Axes| {
+        locked.iter().for_each(|axis| vector[axis.index()] = 0.0);
+        vector
+    };
+    let torque = free((point - body.center_of_mass()).cross(direction), tuning.locked_rotation);
+    let torque = body.pose.rotation.inverse() * torque;
+    let turning = match body.state.given_inertia() {
+        Some(Inertia { moments, axes }) => (axes.inverse() * torque / moments.map(f32::sqrt)).length_squared().into(),
+        None => torque.as_dvec3().dot(properties.inertia().inverse_or_zero() * torque.as_dvec3()),
+    };
+    let sliding = f64::from(free(direction, tuning.locked_translation).length_squared());
+    (sliding / properties.mass() + turning).recip() as f32
 }

@@ -1,16 +1,15 @@
 //! One convex leaf: a core, rounded by a radius.
 
 use std::f64::consts::FRAC_1_SQRT_2;
-use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 use hullpack_schema::{Bounds, Primitive};
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 
-use super::hull::ShrunkHull;
 use super::leaf::SupportMap;
-use super::polygon::Polygon;
+use crate::artifact::Polytope;
 use crate::kernel::solid::farthest;
+use crate::math::polygon::{self, Polygon};
 
 #[derive(Clone)]
 #[expect(clippy::large_enum_variant, reason = "a box would be an allocation for each triangle in contact")]
@@ -21,7 +20,8 @@ pub(super) enum Core<'a> {
     /// The hull of two discs about the Y axis.
     Discs(Ends),
     Box(DVec3),
-    Hull(Arc<ShrunkHull>),
+    /// With a positive scale.
+    Hull(&'a Polytope, DVec3),
     /// A triangle, with its normal.
     Flat(Polygon, DVec3),
     Plane(DVec3),
@@ -57,6 +57,16 @@ pub(super) struct Face {
     pub(super) corners: Polygon,
     /// `None` for points and segments.
     pub(super) normal: Option<DVec3>,
+}
+
+impl Face {
+    /// Its nearest point to another.
+    pub(super) fn nearest(&self, point: DVec3) -> DVec3 {
+        match self.normal {
+            Some(normal) => polygon::nearest(&self.corners, normal, point),
+            None => polygon::nearest_on_segment((self.corners[0], self.corners[self.corners.len() - 1]), point),
+        }
+    }
 }
 
 impl<'a> RoundedCore<'a> {
@@ -111,7 +121,7 @@ impl<'a> RoundedCore<'a> {
             Core::Balls(ends) => farthest(ends.rims(direction.normalize_or_zero()), direction),
             Core::Discs(ends) => farthest(ends.rims(direction.with_y(0.0).normalize_or_zero()), direction),
             Core::Box(half_extents) => half_extents.copysign(direction),
-            Core::Hull(hull) => farthest(hull.points.iter().copied(), direction),
+            Core::Hull(hull, scale) => farthest(hull.points.iter().copied(), direction * scale) * scale,
             Core::Flat(corners, _) => farthest(corners.iter().copied(), direction),
             Core::Foreign(shape) => shape.support(direction.as_vec3()).into(),
         })
@@ -123,7 +133,7 @@ impl<'a> RoundedCore<'a> {
             Core::Point | Core::Plane(_) => (DVec3::ZERO, 0.0),
             Core::Balls(ends) | Core::Discs(ends) => (DVec3::ZERO, ends.half_height + ends.top.max(ends.bottom)),
             Core::Box(half_extents) => (DVec3::ZERO, half_extents.length()),
-            Core::Hull(hull) => hull.ball,
+            Core::Hull(hull, scale) => (hull.ball.0 * scale, hull.ball.1 * scale.max_element()),
             Core::Flat(corners, _) => {
                 let center = corners.iter().sum::<DVec3>() / corners.len() as f64;
                 (center, corners.iter().map(|corner| corner.distance_squared(center)).fold(0.0, f64::max).sqrt())
@@ -152,6 +162,25 @@ impl<'a> RoundedCore<'a> {
         Bounds::rounded_outward(side(-1.0), side(1.0))
     }
 
+    /// The outward normals of its flat faces.
+    pub(super) fn face_normals(&self) -> impl Iterator<Item = DVec3> {
+        let (axes, hull): (SmallVec<[DVec3; 3]>, _) = match &self.core {
+            Core::Box(_) => (DVec3::AXES.into(), None),
+            Core::Discs(_) => (smallvec![DVec3::Y], None),
+            Core::Flat(_, normal) => (smallvec![*normal], None),
+            Core::Hull(hull, scale) => (SmallVec::new(), Some(hull.normals(*scale))),
+            _ => (SmallVec::new(), None),
+        };
+        let local = axes.into_iter().flat_map(|axis| [axis, -axis]).chain(hull.into_iter().flatten());
+        local.map(|normal| self.pose.matrix3 * normal)
+    }
+
+    /// Whether it has a face with this normal, which a point is straight above or below.
+    pub(super) fn is_under(&self, point: DVec3, normal: DVec3) -> bool {
+        let face = self.face(normal, point);
+        face.normal.is_some_and(|own| own.dot(normal) > 1.0 - 1e-9) && polygon::is_over(&face.corners, normal, point)
+    }
+
     /// The face that looks most nearly along a unit direction. A disc is drawn most exactly towards `near`.
     pub(super) fn face(&self, direction: DVec3, near: DVec3) -> Face {
         let direction = self.to_local(direction);
@@ -173,14 +202,14 @@ impl<'a> RoundedCore<'a> {
                 let center = normal * direction[axis].signum();
                 facing(&[u + v, v - u, -u - v, u - v].map(|corner| (center + corner) * half_extents), normal)
             }
-            Core::Hull(hull) => {
-                let best = hull.faces.iter().max_by(|a, b| a.0.dot(direction).total_cmp(&b.0.dot(direction)));
-                best.map_or((Polygon::new(), None), |(normal, corners)| (Polygon::from_slice(corners), Some(*normal)))
-            }
+            Core::Hull(hull, scale) => hull.face(direction, *scale),
             Core::Flat(corners, normal) => facing(corners, *normal),
             Core::Foreign(shape) => {
                 let mut corners = Polygon::new();
                 shape.face(direction.as_vec3(), &mut |corner| corners.push(corner.into()));
+                if corners.is_empty() {
+                    corners.push(shape.support(direction.as_vec3()).into());
+                }
                 let normal = corners.first_chunk().and_then(|&[a, b, c]| (b - a).cross(c - a).try_normalize());
                 normal.map_or_else(|| (corners.clone(), None), |normal| facing(&corners, normal))
             }

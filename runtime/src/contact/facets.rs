@@ -8,14 +8,14 @@ use smallvec::SmallVec;
 
 use super::convex::{Core, RoundedCore};
 use super::leaf::ConvexLeaf;
-use super::manifold::{Manifold, SAME_NORMAL};
-use super::polygon;
+use super::manifold::{Manifold, Points, SAME_NORMAL};
 use super::seam::ContactPlane;
 use super::separation::{Separation, above, tolerance};
 use crate::kernel::obstacle::SlopeError;
+use crate::math::polygon;
 
 /// The cosine of the 5 degrees beyond which a convex edge is real.
-const FLAT: f64 = 0.9962;
+pub(super) const FLAT: f64 = 0.9962;
 
 /// A triangle near the convex leaf.
 pub(super) struct NearFacet {
@@ -27,7 +27,9 @@ pub(super) struct NearFacet {
     /// The edges that are nearest to the contact.
     edges: SmallVec<[(DVec3, DVec3); 3]>,
     /// Whether one of those is not real.
-    is_seam: bool,
+    pub(super) is_seam: bool,
+    /// Whether none of them is.
+    is_inland: bool,
 }
 
 impl NearFacet {
@@ -47,6 +49,7 @@ impl NearFacet {
             found,
             edges: nearest().map(|(_, edge)| edge).collect(),
             is_seam: nearest().any(|(index, _)| active_edges >> index & 1 == 0),
+            is_inland: nearest().all(|(index, _)| active_edges >> index & 1 == 0),
         })
     }
 
@@ -80,6 +83,11 @@ pub(super) fn manifolds(
     mut report: impl FnMut(Manifold),
 ) {
     let noise = tolerance(leaf.convex.ball().1);
+    // A corner that has sunk in beside a seam has its shortest way out of both triangles aslant, across that seam.
+    let is_aslant = |touch: &NearFacet| !touch.is_on_face() && touch.found.normal.dot(touch.face) > 0.5;
+    for touch in touches.iter_mut().filter(|touch| touch.is_inland && is_aslant(touch)) {
+        touch.found = touch.under_seam(&leaf.convex).unwrap_or(touch.found);
+    }
     let rank = |touch: &NearFacet| touch.found.distance + if touch.is_on_face() { 0.0 } else { 2.0 * noise };
     touches.sort_unstable_by(|a, b| rank(a).total_cmp(&rank(b)).then(a.id.cmp(&b.id)));
 
@@ -87,9 +95,8 @@ pub(super) fn manifolds(
     for touch in &*touches {
         let (ids, pair) = ([touch.id, leaf.id], [&touch.triangle, &leaf.convex]);
         if !touch.is_on_face() && planes.iter().any(|plane| touch.is_hidden_by(plane, noise)) {
-            let mut manifold = Manifold::of_faces(ids, pair, touch.face, margin);
-            manifold.points.retain(|point| point.1 >= touch.found.distance - noise);
-            report(manifold);
+            let no_deeper = |points: &mut Points| points.retain(|point| point.1 >= touch.found.distance - noise);
+            report(Manifold::of_faces(ids, pair, touch.face, margin, no_deeper));
             continue;
         }
         if planes.iter().all(|plane| plane.normal.dot(touch.found.normal) < SAME_NORMAL) {
@@ -97,7 +104,11 @@ pub(super) fn manifolds(
         }
         // An edge that is met almost along the face, as a rolling ball meets the next triangle, is that face too.
         let is_level = touch.is_seam && touch.found.normal.dot(touch.face) >= SAME_NORMAL;
-        let found = if is_level { Separation { normal: touch.face, ..touch.found } } else { touch.found };
+        let mut found = touch.found;
+        if is_level {
+            found.points[1] += (found.normal - touch.face) * leaf.convex.radius;
+            found.normal = touch.face;
+        }
         let mut manifold = Manifold::new(ids, pair, &found, margin);
         if !is_level && !touch.is_on_face() {
             // A solver keeps four points, widest first, and so would drop an end of a ridge for the slopes beside it.

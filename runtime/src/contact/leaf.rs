@@ -75,6 +75,12 @@ pub(super) fn widen(pose: Pose) -> DAffine3 {
     DAffine3::from_rotation_translation(pose.rotation.as_dquat().normalize(), pose.position.into())
 }
 
+/// The inverse of a rigid pose.
+pub(super) fn inverted(pose: &DAffine3) -> DAffine3 {
+    let back = pose.matrix3.transpose();
+    DAffine3::from_mat3_translation(back, -(back * pose.translation))
+}
+
 /// A box around `bounds` after a map.
 pub(super) fn mapped(bounds: Bounds, map: &DAffine3) -> Bounds {
     if bounds.is_empty() {

@@ -2,7 +2,8 @@
 //!
 //! Two [`Collidable`]s make a [`Pair`], which gives their contact manifolds, their closest points and their time of
 //! impact. Both are taken apart into convex leaves, straight from the mapping. Leaves are placed, measured and clipped
-//! in `f64`, because `f32` kernels are centimetres off on large triangles. The inner edges of a mesh give no contacts.
+//! in `f64`, because `f32` kernels are centimetres off on large triangles. The seams between flush triangles, parts
+//! and [bodies](Pair::among) give no contacts.
 //!
 //! ```
 //! use hullpack::contact::{ContactShape, Pair};
@@ -20,11 +21,11 @@
 mod cast;
 mod convex;
 mod facets;
-mod hull;
+mod gather;
+mod ghosts;
 mod leaf;
 mod manifold;
 mod pair;
-mod polygon;
 pub(crate) mod seam;
 mod separation;
 mod shape;
@@ -33,5 +34,5 @@ pub(crate) mod sweeper;
 
 pub use cast::{Goal, Impact, RigidMotion};
 pub use leaf::{Collidable, ConvexLeaf, SupportMap};
-pub use pair::{ClosestPoints, ContactManifold, ContactPoint, Pair};
+pub use pair::{ClosestPoints, ContactManifold, ContactPoint, Neighbours, Pair};
 pub use shape::ContactShape;

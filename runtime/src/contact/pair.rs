@@ -4,10 +4,10 @@ use glam::{DAffine3, DVec3, Vec3};
 use smallvec::SmallVec;
 
 use super::convex::RoundedCore;
-use super::facets::{self, NearFacet};
-use super::leaf::{Collidable, ConvexLeaf, bounds_of, mapped, widen};
-use super::manifold::{Manifold, SAME_NORMAL};
-use super::separation::{Separation, separation, tolerance};
+use super::facets::NearFacet;
+use super::leaf::{Collidable, ConvexLeaf, bounds_of, inverted, mapped, widen};
+use super::manifold::Manifold;
+use super::separation::{Separation, separation};
 use crate::math::Pose;
 
 /// Two shapes at a relative pose. Every answer lists them in their order, each in its own coordinates.
@@ -19,7 +19,11 @@ pub struct Pair<'a> {
     /// Whether the host is the second shape.
     is_flipped: bool,
     guest_to_host: DAffine3,
+    pub(super) neighbours: Option<&'a Neighbours<'a>>,
 }
+
+/// Visits the shapes around a pair's host, each with its pose in the host's coordinates. See [`Pair::among`].
+pub type Neighbours<'a> = dyn Fn(&mut dyn FnMut(&dyn Collidable, Pose)) + 'a;
 
 /// The nearest points of two shapes, or the deepest if they overlap.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,6 +47,7 @@ pub struct ContactManifold {
     /// The outward normal of each shape.
     pub normals: [Vec3; 2],
     points: SmallVec<[ContactPoint; 9]>,
+    leans_on_neighbour: bool,
 }
 
 /// A point of a [`ContactManifold`].
@@ -60,17 +65,39 @@ impl ContactManifold {
     pub fn points(&self) -> &[ContactPoint] {
         &self.points
     }
+
+    /// Whether it is at a seam with a [neighbour](Pair::among). It must then be found anew if a neighbour moves or goes.
+    pub fn leans_on_neighbour(&self) -> bool {
+        self.leans_on_neighbour
+    }
 }
 
 impl<'a> Pair<'a> {
     /// `second_in_first` is the pose of the second shape in the coordinates of the first.
     pub fn new(first: &'a dyn Collidable, second: &'a dyn Collidable, second_in_first: Pose) -> Self {
         let rank = |shape: &dyn Collidable| (shape.is_surface(), bounds_of(shape).size().length_squared());
-        if rank(first) >= rank(second) {
-            Self { host: first, guest: second, is_flipped: false, guest_to_host: widen(second_in_first) }
-        } else {
-            Self { host: second, guest: first, is_flipped: true, guest_to_host: widen(second_in_first).inverse() }
-        }
+        let guest = usize::from(rank(first) >= rank(second));
+        Self::with_guest([first, second], second_in_first, guest)
+    }
+
+    /// A pair of which one shape, `mover` (0 or 1), may slide from the other onto that one's neighbours.
+    ///
+    /// Its manifolds have no bumps where the two are flush. The neighbours should be all static and kinematic shapes
+    /// near the mover that it collides with. They are visited only if a contact may be at a seam.
+    pub fn among(
+        shapes: [&'a dyn Collidable; 2],
+        second_in_first: Pose,
+        mover: usize,
+        neighbours: &'a Neighbours<'a>,
+    ) -> Self {
+        Self { neighbours: Some(neighbours), ..Self::with_guest(shapes, second_in_first, mover) }
+    }
+
+    fn with_guest([first, second]: [&'a dyn Collidable; 2], second_in_first: Pose, guest: usize) -> Self {
+        let (is_flipped, pose) = (guest == 0, widen(second_in_first));
+        let (host, guest, guest_to_host) =
+            if is_flipped { (second, first, inverted(&pose)) } else { (first, second, pose) };
+        Self { host, guest, is_flipped, guest_to_host, neighbours: None }
     }
 
     /// Which of the two is the guest: 0 or 1. A contact keeps the guest's leaf while it slides over the host's triangles,
@@ -96,48 +123,21 @@ impl<'a> Pair<'a> {
 
     /// The manifolds of all leaves that are within `margin` metres.
     pub fn manifolds(&self, margin: f32) -> impl ExactSizeIterator<Item = ContactManifold> {
-        self.manifolds_in_host(margin).into_iter().map(|Manifold { ids, normal, points }| {
-            let point = |(on_guest, distance): (DVec3, f64)| ContactPoint {
-                points: self.points([on_guest - normal * distance, on_guest]),
-                distance: distance as f32,
-            };
-            let points = points.into_iter().map(point).collect();
-            ContactManifold { leaves: self.ordered(ids), normals: self.normals(normal), points }
-        })
-    }
-
-    fn manifolds_in_host(&self, margin: f32) -> SmallVec<[Manifold; 2]> {
-        let (mut manifolds, mut near) = (SmallVec::<[Manifold; 2]>::new(), Vec::new());
-        self.guest_leaves(margin, &mut |guest| {
-            let start = manifolds.len();
-            near.clear();
-            self.host.leaves(&DAffine3::IDENTITY, guest.convex.bounds().grown(margin), &mut |host| {
-                let Some(found) = separation(&host.convex, &guest.convex, margin.into()) else { return };
-                let pair = [&host.convex, &guest.convex];
-                match NearFacet::new(host, &guest.convex, found) {
-                    Some(facet) => near.push(facet),
-                    None => manifolds.push(Manifold::new([host.id, guest.id], pair, &found, margin.into())),
-                }
-            });
-            let solids = manifolds.len();
-            facets::manifolds(&mut near, guest, margin.into(), |new| {
-                let is_alike = |kept: &&mut Manifold| {
-                    kept.normal.dot(new.normal) >= SAME_NORMAL && self.host.has_one_material([kept.ids[0], new.ids[0]])
+        self.manifolds_in_host(margin).into_iter().map(
+            |Manifold { ids, normal, points, leans_on_neighbour, .. }| {
+                let point = |(on_guest, distance): (DVec3, f64)| ContactPoint {
+                    points: self.points([on_guest - normal * distance, on_guest]),
+                    distance: distance as f32,
                 };
-                match manifolds[solids..].iter_mut().find(is_alike) {
-                    Some(kept) => kept.points.extend(new.points),
-                    None if new.points.is_empty() => {}
-                    None => manifolds.push(new),
-                }
-            });
-            manifolds[start..].iter_mut().for_each(|manifold| manifold.simplify(tolerance(guest.convex.ball().1)));
-        });
-        manifolds
+                let points = points.into_iter().map(point).collect();
+                ContactManifold { leaves: self.ordered(ids), normals: self.normals(normal), points, leans_on_neighbour }
+            },
+        )
     }
 
     /// Visits the guest's leaves that may be within `margin` of the host, in the host's coordinates.
-    fn guest_leaves(&self, margin: f32, visit: &mut dyn FnMut(&ConvexLeaf<'_>)) {
-        let region = mapped(bounds_of(self.host).grown(margin.max(0.0)), &self.guest_to_host.inverse());
+    pub(super) fn guest_leaves(&self, margin: f32, visit: &mut dyn FnMut(&ConvexLeaf<'_>)) {
+        let region = mapped(bounds_of(self.host).grown(margin.max(0.0)), &inverted(&self.guest_to_host));
         self.guest.leaves(&self.guest_to_host, region, visit);
     }
 

@@ -3,8 +3,8 @@
 use glam::DVec3;
 
 use super::convex::{Core, RoundedCore};
-use super::polygon;
 use crate::kernel::between::gap_between;
+use crate::math::polygon;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Separation {
@@ -57,7 +57,10 @@ pub(super) fn separation(a: &RoundedCore<'_>, b: &RoundedCore<'_>, margin: f64) 
             let normal = face.normal?;
             let on_face = above(a, b, normal);
             let is_shallow = on_face.distance + b.radius >= -0.02 * reach;
-            if on_face.distance > margin || is_shallow && polygon::is_over(&face.corners, normal, on_face.points[1]) {
+            // Nearer to an edge than it is deep, its shortest way out may be past that edge.
+            let depth = (-on_face.distance - b.radius).max(0.0);
+            let is_over = || polygon::is_well_over(&face.corners, normal, on_face.points[1], depth);
+            if on_face.distance > margin || is_shallow && is_over() {
                 on_face
             } else if let Core::Point = b.core {
                 let nearest = polygon::nearest(&face.corners, normal, center);

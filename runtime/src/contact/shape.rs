@@ -9,8 +9,8 @@ use hullpack_schema::format::payload::hull::Hull;
 use hullpack_schema::{Bounds, Material, SubShapeId, SubShapePath, Transform};
 
 use super::convex::{Core, RoundedCore};
-use super::hull::ShrunkHull;
 use super::leaf::{Collidable, ConvexLeaf};
+use crate::artifact::Polytope;
 use crate::math::Frame;
 use crate::shape::{Branch, Form, Shape, ShapeError};
 use crate::tree::Region;
@@ -25,8 +25,9 @@ pub struct ContactShape {
     material: Option<Arc<Material>>,
     bounds: Bounds,
     is_surface: bool,
-    /// By sub-shape id, for the hulls that something has come near.
-    hulls: RwLock<HashMap<u32, Arc<ShrunkHull>>>,
+    has_rounded_hulls: bool,
+    /// By sub-shape id, for the rounded hulls that are scaled unevenly. All others are shared through their artifacts.
+    hulls: RwLock<HashMap<u32, Arc<Polytope>>>,
 }
 
 impl ContactShape {
@@ -35,7 +36,15 @@ impl ContactShape {
         let scale = shape.check_scale(scale)?;
         let bounds = shape.bounds().transformed(&Transform::IDENTITY.with_scale(scale));
         let is_surface = !shape.can_be_dynamic();
-        Ok(Self { shape: shape.into(), scale, material: None, bounds, is_surface, hulls: RwLock::default() })
+        let (shape, hulls) = (shape.into(), RwLock::default());
+        Ok(Self { shape, scale, material: None, bounds, is_surface, has_rounded_hulls: true, hulls })
+    }
+
+    /// Leaves the corners of its hulls sharp. Give this to what others slide over: rounding would cut a groove between
+    /// any two flush hulls.
+    #[must_use]
+    pub fn with_sharp_hulls(self) -> Self {
+        Self { has_rounded_hulls: false, ..self }
     }
 
     /// Replaces all the shape's materials, as a body's material does.
@@ -72,10 +81,10 @@ impl ContactShape {
         self.shape.read().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn shrunk_hull(&self, id: u32, hull: Hull<'_>, scale: DVec3) -> Arc<ShrunkHull> {
+    fn shrunk_hull(&self, id: u32, hull: Hull<'_>, scale: DVec3) -> Arc<Polytope> {
         let known = self.hulls.read().unwrap_or_else(PoisonError::into_inner).get(&id).cloned();
         known.unwrap_or_else(|| {
-            let shrunk = Arc::new(ShrunkHull::new(hull, scale));
+            let shrunk = Arc::new(Polytope::new(hull, scale, true));
             self.hulls.write().unwrap_or_else(PoisonError::into_inner).insert(id, shrunk.clone());
             shrunk
         })
@@ -92,13 +101,18 @@ impl ContactShape {
             }
             Form::Hull(artifact) => {
                 let (unmirrored, mirrored) = transform.split_mirror();
-                let hull = self.shrunk_hull(id, artifact.hull(mirrored), unmirrored.scale);
-                let (radius, core) = (hull.radius, Core::Hull(hull));
-                visit(&ConvexLeaf {
-                    id,
-                    convex: RoundedCore::new(core, radius, rigid(&unmirrored)),
-                    active_edges: None,
-                });
+                let (scale, own);
+                let is_even = unmirrored.scale.max_element() <= unmirrored.scale.min_element() * (1.0 + 1e-6);
+                let polytope = if is_even || !self.has_rounded_hulls {
+                    scale = unmirrored.scale;
+                    artifact.polytope(mirrored, self.has_rounded_hulls)
+                } else {
+                    (scale, own) = (DVec3::ONE, self.shrunk_hull(id, artifact.hull(mirrored), unmirrored.scale));
+                    &own
+                };
+                let convex =
+                    RoundedCore::new(Core::Hull(polytope, scale), polytope.radius * scale.x, rigid(&unmirrored));
+                visit(&ConvexLeaf { id, convex, active_edges: None });
             }
             _ => {
                 // Both sides of a triangle collide, so a mirror needs no rewinding.

@@ -1,6 +1,7 @@
 //! Arithmetic that gives the same bits on every platform: SIMD, quaternions, poses and frames.
 
 mod frame;
+pub(crate) mod polygon;
 mod pose;
 pub(crate) mod quat;
 pub(crate) mod simd;

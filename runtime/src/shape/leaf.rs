@@ -1,5 +1,7 @@
 //! From a sub-shape id to what it names.
 
+use std::sync::Arc;
+
 use hullpack_schema::{Material, SubShapeId, SubShapeReader, Transform};
 
 use super::{Form, Part, Shape};
@@ -16,6 +18,7 @@ pub struct Leaf<'a> {
     pub triangle: Option<u32>,
     /// The material of the triangle or solid that was hit, if it has one.
     pub material: Option<&'a Material>,
+    pub(crate) shared_material: Option<&'a Arc<Material>>,
     root: &'a Shape,
     id: SubShapeId,
 }
@@ -58,12 +61,17 @@ impl Shape {
             0 => None,
             count => Some(reader.pop(count)? as u32),
         };
-        let material = triangle.map_or(shape.material_in(0), |index| shape.triangle_material(index)).or(inherited);
-        reader.is_finished().then_some(Leaf { shape, transform, triangle, material, root: self, id })
+        let shared_material = triangle.map_or(shape.material_in(0), |index| shape.material_at(index)).or(inherited);
+        let material = shared_material.map(Arc::as_ref);
+        reader.is_finished().then_some(Leaf { shape, transform, triangle, material, shared_material, root: self, id })
     }
 
     /// The material of the triangle with a [source index](crate::Triangle::index), if it exists and has one.
     pub fn triangle_material(&self, index: u32) -> Option<&Material> {
+        self.material_at(index).map(Arc::as_ref)
+    }
+
+    fn material_at(&self, index: u32) -> Option<&Arc<Material>> {
         self.material_in(match self.form() {
             _ if index as usize >= self.triangle_count() => return None,
             Form::Mesh(artifact) => artifact.mesh().slot(index),
@@ -72,8 +80,8 @@ impl Shape {
         })
     }
 
-    fn material_in(&self, slot: usize) -> Option<&Material> {
+    fn material_in(&self, slot: usize) -> Option<&Arc<Material>> {
         let materials = &self.details().materials;
-        materials.get(slot).or(materials.last())?.as_deref()
+        materials.get(slot).or(materials.last())?.as_ref()
     }
 }

@@ -56,7 +56,7 @@ impl Part {
         Self { transform, frame: Frame::new(&transform), ..self.clone() }
     }
 
-    pub(super) fn shared_name(&self) -> Option<&Arc<str>> {
+    pub(crate) fn shared_name(&self) -> Option<&Arc<str>> {
         self.name.as_ref()
     }
 

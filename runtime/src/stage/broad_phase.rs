@@ -3,7 +3,7 @@
 use glam::Vec3;
 use hullpack_schema::{Bounds, Transform};
 
-use crate::body::{Body, BodyId, BodyState, LayerId};
+use crate::body::{Body, BodyId, BodyState, LayerId, LayerMask};
 use crate::math::{Frame, Pose};
 use crate::shape::Shape;
 use crate::tree::{DynamicBvh, Region, STOP};
@@ -17,8 +17,16 @@ pub(crate) struct Proxy {
     pub(crate) geometry_generation: u64,
     pub(crate) layer: LayerId,
     pub(crate) trigger: bool,
+    /// Its own layer, and those of its parts.
+    pub(crate) layers: LayerMask,
     pub(crate) pose: Pose,
     pub(crate) scale: Vec3,
+    /// The [slices](BodyState::slices) of a body that is on several layers.
+    slices: Option<Box<[(LayerId, Shape)]>>,
+}
+
+fn slices_of(state: &BodyState) -> Option<Box<[(LayerId, Shape)]>> {
+    (state.layers() != state.layer.into()).then(|| state.slices().collect())
 }
 
 impl Proxy {
@@ -26,7 +34,17 @@ impl Proxy {
     pub(crate) fn new(id: BodyId, state: &BodyState, pose: Pose, geometry_generation: u64) -> (Self, Bounds) {
         let (frame, bounds) = place(&state.shape, pose, state.scale);
         let (shape, layer, trigger) = (state.shape.clone(), state.layer, state.trigger);
-        (Self { frame, shape, id, geometry_generation, layer, trigger, pose, scale: state.scale }, bounds)
+        let (layers, slices) = (state.layers(), slices_of(state));
+        (
+            Self { frame, shape, id, geometry_generation, layer, trigger, layers, pose, scale: state.scale, slices },
+            bounds,
+        )
+    }
+
+    /// What is on each of its layers.
+    pub(crate) fn slices(&self) -> impl Iterator<Item = (LayerId, &Shape)> {
+        let whole = self.slices.is_none().then_some((self.layer, &self.shape));
+        whole.into_iter().chain(self.slices.iter().flatten().map(|(layer, shape)| (*layer, shape)))
     }
 
     pub(crate) fn of(body: &Body) -> (Self, Bounds) {
@@ -104,9 +122,9 @@ impl BroadPhase {
     }
 
     /// Swaps a shape for an equal one, which leaves its bounds as they are.
-    pub(crate) fn rebind(&mut self, id: BodyId, equal: &Shape) {
+    pub(crate) fn rebind(&mut self, id: BodyId, equal: &BodyState) {
         if let Some(proxy) = self.get_mut(id) {
-            proxy.shape = equal.clone();
+            (proxy.shape, proxy.slices) = (equal.shape.clone(), slices_of(equal));
         }
     }
 

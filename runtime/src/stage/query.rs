@@ -9,6 +9,7 @@ use super::{Proxy, Stage};
 use crate::body::{Body, BodyId, Filter};
 use crate::query::pieces::Placed;
 use crate::query::{DistanceQuery, Hit, Overlap, Ray, Search, Sweep, Wanted};
+use crate::shape::Shape;
 use crate::tree::{Region, STOP};
 
 /// A [`Hit`] on a body. [`World::resolve`](crate::World::resolve) gives its part, triangle and material.
@@ -104,6 +105,12 @@ impl Stage {
 
     pub(crate) fn bodies_at(&self, point: Vec3, filter: &Filter<'_>, hits: &mut Vec<BodyHit>) {
         all(hits, 0.0, |sink| self.run(DistanceQuery::new(point, 0.0).as_ref(), filter, sink));
+        // A body answers once for each of its layers, if the filter sees only some of them.
+        for at in (1..hits.len()).rev() {
+            if hits[..at].iter().any(|deeper| deeper.body == hits[at].body) {
+                hits.remove(at);
+            }
+        }
     }
 
     pub(crate) fn contains_point(&self, point: Vec3, filter: &Filter<'_>) -> bool {
@@ -128,25 +135,43 @@ impl Stage {
         mut visit: impl FnMut(&Proxy, f32) -> f32,
     ) -> f32 {
         self.broad_phase.search(region, limit, |proxy, limit| {
-            let is_seen = filter.admits(proxy.id, proxy.layer, proxy.trigger)
+            let is_seen = filter.admits(proxy.id, proxy.layers, proxy.trigger)
                 && filter.predicate.is_none_or(|accepts| self.bodies.get(proxy.id).is_some_and(accepts));
             if is_seen { visit(proxy, limit) } else { limit }
         })
     }
 
+    /// As `search_bodies`, with the shape of each, or with those of its slices that the filter sees.
+    #[inline]
+    fn search_shapes(
+        &self,
+        region: &Region,
+        limit: f32,
+        filter: &Filter<'_>,
+        mut visit: impl FnMut(&Proxy, &Shape, f32) -> f32,
+    ) -> f32 {
+        self.search_bodies(region, limit, filter, |proxy, limit| {
+            if proxy.layers & filter.layers == proxy.layers {
+                return visit(proxy, &proxy.shape, limit);
+            }
+            let seen = proxy.slices().filter(|&(layer, _)| filter.layers.contains(layer));
+            seen.fold(limit, |limit, (_, shape)| if limit == STOP { STOP } else { visit(proxy, shape, limit) })
+        })
+    }
+
     fn run(&self, search: Option<&impl Search>, filter: &Filter<'_>, sink: &mut Sink<'_>) {
         let Some(search) = search else { return };
-        self.search_bodies(&search.region(), search.limit(), filter, |proxy, limit| {
+        self.search_shapes(&search.region(), search.limit(), filter, |proxy, shape, limit| {
             let placement = Some((&proxy.transform(), &proxy.frame));
-            search.run(Placed { shape: &proxy.shape, placement }, limit, &mut |hit| sink(proxy.hit(hit)))
+            search.run(Placed { shape, placement }, limit, &mut |hit| sink(proxy.hit(hit)))
         });
     }
 
     fn trace(&self, ray: &Ray, wanted: Wanted, filter: &Filter<'_>, sink: &mut Sink<'_>) -> Option<f32> {
         let line = ray.line(wanted)?;
-        Some(self.search_bodies(&line.region(), ray.max_distance(), filter, |proxy, limit| {
+        Some(self.search_shapes(&line.region(), ray.max_distance(), filter, |proxy, shape, limit| {
             let mut pass_on = |crossing| sink(proxy.hit(ray.hit(crossing)));
-            line.cast_into(&proxy.frame, &proxy.shape, SubShapePath::default(), limit, &mut pass_on)
+            line.cast_into(&proxy.frame, shape, SubShapePath::default(), limit, &mut pass_on)
         }))
     }
 }

@@ -1,8 +1,11 @@
 //! Why a world refuses something.
 
+use glam::Vec3;
+
 use crate::backend::{BackendError, Mismatch};
 use crate::body::{Body, BodyFault, BodyId, LevelId};
 use crate::character::CharacterId;
+use crate::joint::JointId;
 use crate::pack::PackError;
 use crate::shape::ShapeError;
 
@@ -77,6 +80,21 @@ pub enum WorldError {
         /// Why the change failed.
         cause: Box<WorldError>,
     },
+    /// The joint was removed, has broken, or went with one of its bodies.
+    #[error("joint {0:?} no longer exists")]
+    StaleJoint(JointId),
+    /// A joint would break a rule.
+    #[error("joint {name:?}: {rule}")]
+    #[non_exhaustive]
+    InvalidJoint {
+        /// The joint's name.
+        name: String,
+        /// The rule that it breaks.
+        rule: &'static str,
+    },
+    /// This cannot be the gravity.
+    #[error("the gravity must be finite, and at most 1e9 m/s², not {0}")]
+    InvalidGravity(Vec3),
 }
 
 /// The kinds of [`WorldError`], for a program to act on or to pass to another language.
@@ -100,11 +118,11 @@ pub enum WorldErrorKind {
     InvalidPose = 6,
     /// A velocity is not finite or too high, or is given to a static body.
     InvalidVelocity = 7,
-    /// An impulse is not finite, or its body is not dynamic.
+    /// An impulse, a force or a torque is not finite, or a body that is to be pushed or to sleep is not dynamic.
     InvalidImpulse = 8,
     /// The shape cannot take the scale.
     IllegalScale = 9,
-    /// A mass, a material, a motion type or an edit of parts breaks a rule.
+    /// A mass, a tuning, a material, a motion type or an edit of parts breaks a rule.
     InvalidState = 10,
     /// The layer is from another world, or has been freed.
     UnknownLayer = 11,
@@ -126,6 +144,12 @@ pub enum WorldErrorKind {
     NotObserved = 19,
     /// A change failed and could not be undone, so bodies lost their collision.
     Disabled = 20,
+    /// The joint was removed, has broken, or went with one of its bodies.
+    StaleJoint = 21,
+    /// A joint's frames, limits or drives break a rule, or it joins a body to itself.
+    InvalidJoint = 22,
+    /// A gravity is not finite, or is too strong.
+    InvalidGravity = 23,
 }
 
 impl WorldError {
@@ -147,6 +171,9 @@ impl WorldError {
             Self::Backend(..) => WorldErrorKind::Backend,
             Self::NotObserved(..) => WorldErrorKind::NotObserved,
             Self::Disabled { .. } => WorldErrorKind::Disabled,
+            Self::StaleJoint(..) => WorldErrorKind::StaleJoint,
+            Self::InvalidJoint { .. } => WorldErrorKind::InvalidJoint,
+            Self::InvalidGravity(..) => WorldErrorKind::InvalidGravity,
         }
     }
 

@@ -3,6 +3,9 @@
 mod characters;
 mod commit;
 mod error;
+mod events;
+mod forces;
+mod joints;
 mod level;
 mod query;
 mod save;
@@ -22,6 +25,8 @@ use crate::artifact::Registry;
 use crate::backend::{Backend, QueryOnly};
 use crate::body::{Body, BodyId, LevelId};
 use crate::character::{CharacterId, CharacterSet};
+use crate::dynamics::Triggers;
+use crate::joint::JointTable;
 use crate::math::Pose;
 use crate::stage::Stage;
 
@@ -37,6 +42,10 @@ pub struct World<B: Backend = QueryOnly> {
     next_level: u64,
     /// The bodies that [`step`](Self::step) must move itself, because the backend does not simulate.
     coasting: BTreeSet<BodyId>,
+    destinations: step::Destinations,
+    joints: JointTable,
+    triggers: Triggers,
+    happenings: events::Happenings,
     feed: commit::Feed,
     step_report: StepReport,
     registry: Registry,
@@ -74,6 +83,10 @@ impl<B: Backend> World<B> {
             levels: BTreeMap::new(),
             next_level: 0,
             coasting: BTreeSet::new(),
+            destinations: BTreeMap::new(),
+            joints: JointTable::default(),
+            triggers: Triggers::default(),
+            happenings: Default::default(),
             feed: Default::default(),
             registry: Registry::new(),
             characters: CharacterSet::default(),
@@ -91,12 +104,12 @@ impl<B: Backend> World<B> {
         (point.into() - self.origin).as_vec3()
     }
 
-    /// The backend, to read its events or its engine's own state.
+    /// The backend, to read its engine's own state.
     pub fn backend(&self) -> &B {
         &self.backend
     }
 
-    /// The backend, for forces and joints. Shapes changed through it are drift, which the next commit repairs.
+    /// The backend, for what only its engine offers. Shapes changed through it are drift, which the next commit repairs.
     pub fn backend_mut(&mut self) -> &mut B {
         &mut self.backend
     }

@@ -5,6 +5,7 @@ mod characters;
 mod commits;
 mod damage;
 mod engine;
+mod joints;
 mod kits;
 mod layers;
 mod levels;
@@ -17,5 +18,6 @@ mod prefabs;
 mod simplified;
 mod snapshots;
 mod support;
+mod triggers;
 #[cfg(feature = "watch")]
 mod watching;

@@ -147,7 +147,7 @@ fn a_body_that_goes_nan_is_reported_once_and_a_commit_brings_it_back() {
 }
 
 #[test]
-fn bodies_slide_over_flat_ground_without_a_hop_thanks_to_edge_data() {
+fn bodies_slide_over_flat_ground_without_a_hop_with_edge_data_or_without() {
     for floor in [flat_mesh(10.0, 20), flat_field(10.0, 20)] {
         for scale in [[1.0; 3], [-1.0, 1.0, 1.0], [1.0, -1.0, 1.0]] {
             let drum = primitive(Primitive::Cylinder { radius: 0.15, half_height: 0.1 });
@@ -156,7 +156,7 @@ fn bodies_slide_over_flat_ground_without_a_hop_thanks_to_edge_data() {
                 assert!(error < 1e-3, "{slider:?} strays {error} m on {floor:?} at {scale:?}");
             }
             let error = stray(loose_triangles(&floor), scale, cuboid([0.1; 3]));
-            assert!(error > 0.1, "the scenario does not bite: {error} m on {floor:?} at {scale:?}");
+            assert!(error < 1e-3, "a box strays {error} m on the loose triangles of {floor:?} at {scale:?}");
         }
     }
 }

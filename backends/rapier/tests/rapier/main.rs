@@ -5,5 +5,7 @@ mod conformance;
 mod dynamics;
 mod fixtures;
 mod groups;
+mod joints;
 mod own_world;
+mod seams;
 mod world;

@@ -114,7 +114,7 @@ fn a_trigger_senses_kinematic_bodies_and_bullets() {
     let mut world = World::with_backend(Rapier::new().with_gravity(Vec3::ZERO), [0.0; 3]);
     world.spawn(NewBody::new(flat_mesh(8.0, 2)).trigger()).unwrap();
     for (motion, speed) in [(Motion::Kinematic, 3.0), (Motion::Dynamic, 200.0)] {
-        let body = NewBody::new(ball(0.1)).with_motion(motion).at([1.0, 0.5, 0.3]);
+        let body = NewBody::new(ball(0.1)).with_motion(motion).at([speed / 100.0, 0.5, 0.3]);
         world.spawn(body.with_velocity(moving([0.0, -speed, 0.0]))).unwrap();
         let kinds: Vec<_> = events(&mut world, 30).iter().map(|event| event.kind).collect();
         assert_eq!(kinds, [EventKind::TriggerEntered, EventKind::TriggerLeft], "{motion}");

@@ -4,7 +4,8 @@ use std::cell::Cell;
 
 use glam::Vec3;
 
-use crate::backend::{Backend, BackendError, BodySpec, Mismatch, Observation, Scope};
+use crate::backend::{Backend, BackendError, BodySpec, Dynamics, JointSpec, Joints, Mismatch, Observation, Scope};
+use crate::joint::JointId;
 use crate::{BodyId, Pose, Velocity};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -91,5 +92,41 @@ impl<B: Backend> Backend for Faulty<B> {
 
     fn step(&mut self, seconds: f32, moved: &mut dyn FnMut(BodyId, Pose, Velocity)) {
         self.inner.step(seconds, moved);
+    }
+
+    fn as_dynamics(&self) -> Option<&dyn Dynamics> {
+        self.inner.as_dynamics()
+    }
+
+    fn as_dynamics_mut(&mut self) -> Option<&mut dyn Dynamics> {
+        self.inner.as_dynamics_mut()
+    }
+
+    fn as_joints(&self) -> Option<&dyn Joints> {
+        self.inner.as_joints().and(Some(self))
+    }
+
+    fn as_joints_mut(&mut self) -> Option<&mut dyn Joints> {
+        self.inner.as_joints()?;
+        Some(self)
+    }
+}
+
+/// It is only handed out if the inner backend has joints.
+impl<B: Backend> Joints for Faulty<B> {
+    fn put_joint(&mut self, joint: &JointSpec<'_>) -> Result<(), BackendError> {
+        self.call((), |inner| inner.as_joints_mut().unwrap().put_joint(joint))
+    }
+
+    fn confirm_joint(&self, joint: &JointSpec<'_>) -> Result<(), Mismatch> {
+        if self.is_due() { Err(Mismatch::Joint) } else { self.inner.as_joints().unwrap().confirm_joint(joint) }
+    }
+
+    fn remove_joint(&mut self, joint: JointId) {
+        self.inner.as_joints_mut().unwrap().remove_joint(joint);
+    }
+
+    fn overloaded_joints(&self, report: &mut dyn FnMut(JointId)) {
+        self.inner.as_joints().unwrap().overloaded_joints(report);
     }
 }

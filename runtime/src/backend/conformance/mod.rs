@@ -1,4 +1,5 @@
 //! The tests that a backend must pass. They drive it through a world, corrupt it, and fail its calls one by one.
+//! Each capability that it offers is held against closed forms, and what it lacks must be refused.
 //!
 //! ```
 //! use hullpack::backend::QueryOnly;
@@ -8,7 +9,12 @@
 //! Suite::new(QueryOnly::default, |_backend, _ray| None).run();
 //! ```
 
+mod events;
 mod faulty;
+mod forces;
+mod joints;
+mod scenes;
+mod seams;
 
 use std::cell::Cell;
 
@@ -49,6 +55,16 @@ impl<B: Backend> Suite<B> {
         stale_ids_are_errors(self);
         exactly_one_racing_candidate_wins(self);
         a_scale_near_zero_is_refused_or_real(self);
+        events::run_common(self);
+        let backend = (self.new_backend)();
+        if backend.as_dynamics().is_some() {
+            forces::run_all(self);
+            events::run_contacts(self);
+            seams::run_all(self);
+        }
+        if backend.as_joints().is_some() {
+            joints::run_all(self);
+        }
     }
 }
 

@@ -3,9 +3,10 @@
 use glam::Vec3;
 use hullpack_schema::Transform;
 
-use super::confirm;
+use super::{confirm, joints};
 use crate::backend::{
-    Backend, BackendError, BackendErrorKind, BodySpec, Mismatch, Observation, ObservedGeometry, ObservedShape, Scope,
+    Backend, BackendError, BackendErrorKind, BodySpec, Mismatch, Observation, ObservedGeometry, ObservedShape,
+    ObservedSlice, Scope,
 };
 use crate::body::{Body, BodyId};
 use crate::math::{Pose, Velocity};
@@ -39,7 +40,8 @@ impl<B: Backend> World<B> {
             let (spec, scope) = (BodySpec::of(body, &self.stage.layers), Scope::Everything);
             let verdict =
                 confirm(&self.stage.broad_phase, &spec, scope).and_then(|()| confirm(&self.backend, &spec, scope));
-            verdict.err().map(|mismatch| Drift { body: body.id, mismatch })
+            let of_joints = || self.joints.of(body.id).try_for_each(|joint| joints::confirm(&self.backend, joint));
+            verdict.and_then(|()| of_joints()).err().map(|mismatch| Drift { body: body.id, mismatch })
         };
         self.bodies().filter_map(drift).collect()
     }
@@ -49,15 +51,18 @@ impl<B: Backend> World<B> {
 pub(super) fn compare_proxy(broad_phase: &BroadPhase, spec: &BodySpec<'_>) -> Result<(), Mismatch> {
     let (proxy, state) = (broad_phase.get(spec.id).ok_or(Mismatch::Missing)?, spec.state);
     let is_identical = proxy.shape.is_same(&state.shape)
-        && (proxy.pose, proxy.scale, proxy.layer, proxy.trigger)
-            == (spec.pose, state.scale, state.layer, state.trigger);
+        && (proxy.pose, proxy.scale, proxy.layer, proxy.layers, proxy.trigger)
+            == (spec.pose, state.scale, state.layer, state.layers(), state.trigger);
     if is_identical { Ok(()) } else { observation_of(proxy).compare(spec, Scope::Everything) }
 }
 
 fn observation_of(proxy: &Proxy) -> Observation {
-    let geometry = ObservedGeometry::Shape(proxy.shape.clone());
-    let shape = ObservedShape::new(geometry, Transform::IDENTITY.with_scale(proxy.scale));
-    Observation::new(proxy.pose, shape, proxy.layer.into(), proxy.trigger)
+    let mut slices = proxy.slices().map(|(layer, shape)| {
+        let (geometry, scale) = (ObservedGeometry::Shape(shape.clone()), Transform::IDENTITY.with_scale(proxy.scale));
+        ObservedSlice { shape: ObservedShape::new(geometry, scale), layers: layer.into(), accepts: None }
+    });
+    let ObservedSlice { shape, layers, .. } = slices.next().expect("a body is on its own layer");
+    Observation { further_slices: slices.collect(), ..Observation::new(proxy.pose, shape, layers, proxy.trigger) }
 }
 
 /// Lets the broad phase be observed as a backend is, and lets tests make it drift through `World::scene_mut`.
@@ -85,7 +90,7 @@ impl Backend for BroadPhase {
     }
 
     fn rebind(&mut self, body: &BodySpec<'_>) {
-        Self::rebind(self, body.id, &body.state.shape);
+        Self::rebind(self, body.id, body.state);
     }
 
     fn set_pose(&mut self, body: BodyId, pose: Pose) {

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use hullpack_schema::{Material, Motion, Transform};
+use hullpack_schema::{Material, Motion, Transform, Tuning};
 
+use super::JointEdits;
 use crate::backend::Backend;
 use crate::body::{Body, BodyId, BodyState, LayerId, NewBody};
-use crate::math::Pose;
+use crate::joint::{JointId, NewJoint};
+use crate::math::{Pose, Velocity};
 use crate::shape::{Part, Shape, ShapeError};
 use crate::world::{World, WorldError};
 
@@ -22,6 +24,7 @@ pub struct Candidate {
     pub(in crate::world) generation: u64,
     pub(in crate::world) state: BodyState,
     pub(in crate::world) pose: Option<Pose>,
+    pub(in crate::world) velocity: Option<Velocity>,
     /// The parts that were edited, in ascending order; or `None` if the change may be to any part.
     pub(in crate::world) edited_parts: Option<Vec<usize>>,
 }
@@ -36,7 +39,15 @@ impl<B: Backend> World<B> {
 impl Candidate {
     pub(in crate::world) fn of(body: &Body) -> Self {
         let (name, state) = (body.name.clone(), body.state.clone());
-        Self { body: body.id, name, generation: body.generation, state, pose: None, edited_parts: Some(Vec::new()) }
+        Self {
+            body: body.id,
+            name,
+            generation: body.generation,
+            state,
+            pose: None,
+            velocity: None,
+            edited_parts: Some(Vec::new()),
+        }
     }
 
     /// The body that it is for.
@@ -84,6 +95,14 @@ impl Candidate {
         self
     }
 
+    /// Puts the part with a name on a layer of its own, or with `None` on that of the body.
+    pub fn set_part_layer(&mut self, name: &str, layer: Option<LayerId>) -> Result<&mut Self, WorldError> {
+        self.part(name)?;
+        self.state.part_layers.set(name, layer);
+        self.edited_parts = None;
+        Ok(self)
+    }
+
     /// Sets what moves it.
     pub fn set_motion(&mut self, motion: Motion) -> &mut Self {
         (self.state.motion, self.edited_parts) = (motion, None);
@@ -108,6 +127,23 @@ impl Candidate {
         self
     }
 
+    /// Its tuning, which is the default one if it was never given any.
+    pub fn tuning(&self) -> Tuning {
+        self.state.tuning.as_deref().copied().unwrap_or_default()
+    }
+
+    /// Sets its damping, its locked axes and the like.
+    pub fn set_tuning(&mut self, tuning: Tuning) -> &mut Self {
+        self.state.tuning = Some(Arc::new(tuning));
+        self
+    }
+
+    /// Sets its velocity in the same commit, as for a fixture that comes loose. That alone needs none.
+    pub fn set_velocity(&mut self, velocity: Velocity) -> &mut Self {
+        self.velocity = Some(velocity);
+        self
+    }
+
     /// Moves the body in the same commit. A move alone needs none: see [`World::set_pose`].
     pub fn set_pose(&mut self, pose: Pose) -> &mut Self {
         self.pose = Some(pose);
@@ -129,6 +165,7 @@ impl Candidate {
     pub fn remove_part_at(&mut self, index: usize) -> Result<Part, WorldError> {
         let part = self.state.shape.existing_part(index).map_err(|error| self.invalid(error))?.clone();
         let last = self.state.shape.parts().len() - 1;
+        self.state.part_layers.set(part.name(), None);
         self.edit_parts(&[index, last], |shape| shape.with_part_removed(index)).map(|_| part)
     }
 
@@ -171,13 +208,14 @@ impl Candidate {
     }
 }
 
-/// Changes to many bodies that are committed entirely or not at all.
+/// Changes to many bodies and joints that are committed entirely or not at all.
 #[derive(Clone, Debug, Default)]
 #[must_use = "a batch does nothing until it is committed"]
 pub struct Batch {
     pub(in crate::world) changes: Vec<Candidate>,
     pub(in crate::world) spawns: Vec<NewBody>,
     pub(in crate::world) removals: Vec<BodyId>,
+    pub(in crate::world) joints: JointEdits,
 }
 
 impl Batch {
@@ -201,6 +239,18 @@ impl Batch {
     /// Adds the removal of a body.
     pub fn remove(&mut self, body: BodyId) -> &mut Self {
         self.removals.push(body);
+        self
+    }
+
+    /// Adds a new joint between bodies that exist. Its frames are taken at the scales that the batch gives them.
+    pub fn add_joint(&mut self, joint: NewJoint) -> &mut Self {
+        self.joints.added.push(joint);
+        self
+    }
+
+    /// Adds the removal of a joint.
+    pub fn remove_joint(&mut self, joint: JointId) -> &mut Self {
+        self.joints.removed.push(joint);
         self
     }
 }

@@ -1,10 +1,11 @@
 //! Merging two bodies into one, and splitting one in two.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use hullpack_schema::{Material, ScaleRule, Transform};
 
 use crate::backend::Backend;
 use crate::body::{Body, BodyId, BodyState, NewBody};
+use crate::joint::{Anchor, Joint, Rigging, frame_in};
 use crate::math::Velocity;
 use crate::shape::{Part, Shape, ShapeError};
 use crate::world::{Batch, Commit, World, WorldError};
@@ -15,6 +16,9 @@ impl<B: Backend> World<B> {
     /// Parts keep their names, and a body that is no compound becomes a part with the body's name. If a name is taken,
     /// `other` joins whole, as one part with its own name, which then comes first in its parts' paths. The cost follows
     /// the size of `other`.
+    ///
+    /// The joints of `other` move to `into`, except for those between the two, which end. A centre of mass or an inertia
+    /// that `into` was given is dropped, since it described another body.
     pub fn merge(&mut self, into: BodyId, other: BodyId) -> Result<Commit, WorldError> {
         let (target, source) = (self.body(into)?, self.body(other)?);
         let mut candidate = self.candidate(into)?;
@@ -24,24 +28,36 @@ impl<B: Backend> World<B> {
         }
         let parts = parts_joining(source, target, &candidate.state.shape).map_err(|error| candidate.invalid(error))?;
         for part in parts {
+            let own_layer = source.state.part_layers.get(part.name());
+            candidate.state.part_layers.set(part.name(), own_layer);
             candidate.add_part(part)?;
         }
+        candidate.state.forget_mass_distribution();
         if target.state.mass.or(source.state.mass).is_some() {
             candidate.set_mass(Some(target.state.total_mass() + source.state.total_mass()));
         }
-        let batch = Batch { removals: vec![other], ..candidate.into() };
+        let mut batch = Batch { removals: vec![other], ..candidate.into() };
+        for joint in self.joints.of(other).filter(|joint| joint.bodies().all(|body| body != into)) {
+            batch.joints.put.push(handed_over(joint, source, into, &target.transform()));
+        }
         self.commit_batch(batch).map(|report| report.commits[0])
     }
 
     /// Moves some parts of a compound into a new body with a name, in one batch, and returns that body.
     ///
     /// It has the pose and the settings of the old one, and moves as those parts did. The cost follows their number.
+    ///
+    /// A joint goes with the parts that its frame is nearest to. A centre of mass or an inertia that the body was given
+    /// is dropped.
     pub fn split(&mut self, body: BodyId, parts: &[&str], name: &str) -> Result<BodyId, WorldError> {
         let (whole, mut candidate) = (self.body(body)?, self.candidate(body)?);
         let inherited = own_material(&whole.state.shape);
+        candidate.state.forget_mass_distribution();
         let taken: Vec<Part> = parts.iter().map(|name| candidate.remove_part(name)).collect::<Result<_, _>>()?;
         let shape = Shape::compound(taken).and_then(|shape| inheriting(&shape, inherited));
         let mut state = BodyState { shape: shape.map_err(|error| candidate.invalid(error))?, ..whole.state.clone() };
+        state.forget_mass_distribution();
+        state.part_layers = parts.iter().filter_map(|part| Some((part, state.part_layers.get(part)?))).collect();
 
         if let Some(mass) = whole.state.mass {
             let share = state.shape.mass_properties().mass() / whole.state.shape.mass_properties().mass();
@@ -54,18 +70,41 @@ impl<B: Backend> World<B> {
             Velocity { linear: whole.velocity_at(center), ..whole.velocity }
         };
         let (velocity, remaining_velocity) = (moving_as_before(&state), moving_as_before(&candidate.state));
-        let is_spinning = remaining_velocity != whole.velocity;
+        if remaining_velocity != whole.velocity {
+            candidate.set_velocity(remaining_velocity);
+        }
+
+        let piece_id = self.stage.bodies.next_ids().next().expect("there is always another id");
+        let goes_along = |joint: &&Joint| {
+            let anchor = joint.anchors()[end_on(joint, body)].frame.position / whole.state.scale;
+            let distance = |shape: &Shape| shape.distance(anchor, f32::MAX).map_or(f32::MAX, |hit| hit.distance);
+            distance(&state.shape) < distance(&candidate.state.shape)
+        };
+        let joints = self.joints.of(body).filter(goes_along);
+        let joints = joints.map(|joint| handed_over(joint, whole, piece_id, &whole.transform())).collect();
+
         let piece = NewBody { pose: whole.pose, velocity, level: whole.level, ..NewBody::from(state).named(name) };
         let level = piece.level;
-        let report = self.commit_batch(Batch { spawns: vec![piece], ..candidate.into() })?;
+        let mut batch = Batch { spawns: vec![piece], ..candidate.into() };
+        batch.joints.put = joints;
+        let report = self.commit_batch(batch)?;
         if let Some(level) = level {
             self.adopt(level, report.spawned[0]);
         }
-        if is_spinning {
-            self.set_velocity(body, remaining_velocity)?;
-        }
         Ok(report.spawned[0])
     }
+}
+
+fn end_on(joint: &Joint, body: BodyId) -> usize {
+    usize::from(joint.anchors()[1].body == Some(body))
+}
+
+/// A joint whose end on `from` stays where it is in the world, and is carried by another body.
+fn handed_over(joint: &Joint, from: &Body, to: BodyId, at: &Transform) -> Joint {
+    let (end, mut rigging): (_, Rigging) = (end_on(joint, from.id), joint.present.clone());
+    let in_world = from.pose.with_scale(Vec3::ONE).nest(&rigging.anchors[end].frame.with_scale(Vec3::ONE));
+    (rigging.anchors[end], rigging.scales[end]) = (Anchor::on(to, frame_in(at, &in_world)), at.scale.as_vec3());
+    joint.rerigged(rigging)
 }
 
 /// The material that a compound gives to those of its parts that have none.

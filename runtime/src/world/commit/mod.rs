@@ -4,6 +4,7 @@ mod audit;
 mod candidate;
 mod feed;
 mod join;
+mod joints;
 mod queue;
 
 use glam::Vec3;
@@ -13,10 +14,13 @@ pub use audit::Drift;
 pub use candidate::{Batch, Candidate};
 pub(super) use feed::Feed;
 pub use feed::{Change, FeedEntry};
+pub(super) use joints::JointEdits;
+use joints::JointPlan;
 pub use queue::CommitQueue;
 
-use crate::backend::{Backend, BodySpec, Mismatch, Scope};
+use crate::backend::{Backend, BackendError, BodySpec, Mismatch, Scope, compare_tuning};
 use crate::body::{Body, BodyId, LayerMask, Layers, NewBody};
+use crate::joint::JointId;
 use crate::math::Velocity;
 use crate::shape::Shape;
 use crate::stage::{Proxy, Stage};
@@ -56,11 +60,32 @@ pub struct BatchReport {
     pub commits: Vec<Commit>,
     /// For each new body, in order.
     pub spawned: Vec<BodyId>,
+    /// For each new joint, in order.
+    pub joints: Vec<JointId>,
 }
 
 /// Reads a body back from a backend, and compares it with what it should be.
 fn confirm(backend: &dyn Backend, spec: &BodySpec<'_>, scope: Scope<'_>) -> Result<(), Mismatch> {
-    if backend.simulates() { backend.observe(spec.id, scope)?.compare(spec, scope) } else { Ok(()) }
+    if !backend.simulates() {
+        return Ok(());
+    }
+    backend.observe(spec.id, scope)?.compare(spec, scope)?;
+    match backend.as_dynamics().filter(|_| spec.state.tuning.is_some()) {
+        Some(dynamics) => compare_tuning(&dynamics.observe_tuning(spec.id)?, spec),
+        None => Ok(()),
+    }
+}
+
+/// Refuses a body that a simulation would hold without a setting of it, and names that setting.
+fn check_capabilities(backend: &dyn Backend, body: &Body) -> Result<(), BackendError> {
+    if !backend.simulates() || backend.as_dynamics().is_some() {
+        return Ok(());
+    }
+    let has_layers = body.state.layers() != body.state.layer.into();
+    let tuned = body.state.tuning.iter().flat_map(|tuning| tuning.changed());
+    tuned.chain(has_layers.then_some("part_layers")).next().map_or(Ok(()), |setting| {
+        Err(BackendError::lacking(&format!("`{setting}`, which the body {:?} asks for", body.name())))
+    })
 }
 
 fn rebuild(backend: &mut dyn Backend, spec: &BodySpec<'_>) -> Result<(), WorldError> {
@@ -89,6 +114,7 @@ struct Successor {
     /// The body as it will be if this is published.
     body: Body,
     edited_parts: Option<Vec<usize>>,
+    sets_velocity: bool,
 }
 
 impl Successor {
@@ -111,6 +137,7 @@ fn insert(backend: &mut dyn Backend, bodies: &[Body], layers: &Layers) -> Result
     if bodies.is_empty() || backend.ignores_bodies() {
         return Ok(());
     }
+    bodies.iter().try_for_each(|body| check_capabilities(backend, body))?;
     let specs: Vec<_> = bodies.iter().map(|body| BodySpec::of(body, layers)).collect();
     backend.insert(&specs)?;
     specs.iter().try_for_each(|spec| {
@@ -136,13 +163,17 @@ impl<B: Backend> World<B> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn commit(&mut self, candidate: Candidate) -> Result<Commit, WorldError> {
+        if !self.joints.is_empty() && self.joints.of(candidate.body).next().is_some() {
+            return self.commit_batch(candidate.into()).map(|report| report.commits[0]);
+        }
         // This is a batch of one, without the lists.
         self.stage.broad_phase.prepare_to_set(candidate.body);
         let layers = &self.stage.layers;
         let change = self.successor(candidate, layers)?;
         let (commit, outcome) = change.apply(&mut self.backend, &self.stage, layers);
         if let Err(cause) = outcome {
-            return Err(self.roll_back(&BatchReport { commits: vec![commit], spawned: Vec::new() }, cause));
+            let reached = BatchReport { commits: vec![commit], ..BatchReport::default() };
+            return Err(self.roll_back(&reached, &JointPlan::default(), cause));
         }
         self.feed.begin_batch();
         self.publish_change(change);
@@ -192,14 +223,18 @@ impl<B: Backend> World<B> {
         if let Some(layers) = &layers {
             self.add_refiltered(&mut batch, layers);
         }
-        let Batch { changes, removals, .. } = batch;
+        let Batch { changes, removals, joints, spawns: _ } = batch;
         self.check_ids(&changes, &removals)?;
         let new_layers = layers.as_ref().unwrap_or(&self.stage.layers);
         let changes = changes.into_iter().map(|candidate| self.successor(candidate, new_layers));
         let changes: Vec<Successor> = changes.collect::<Result<_, _>>()?;
+        let mut joints = self.plan_joints(joints, changes.iter().map(|change| &change.body), &spawned, &removals)?;
 
-        let mut report =
-            BatchReport { commits: Vec::with_capacity(changes.len()), spawned: spawned.iter().map(Body::id).collect() };
+        let mut report = BatchReport {
+            commits: Vec::with_capacity(changes.len()),
+            spawned: spawned.iter().map(Body::id).collect(),
+            joints: std::mem::take(&mut joints.added),
+        };
         let outcome = insert(&mut self.backend, &spawned, new_layers).and_then(|()| {
             changes.iter().try_for_each(|change| {
                 let (commit, outcome) = change.apply(&mut self.backend, &self.stage, new_layers);
@@ -207,13 +242,14 @@ impl<B: Backend> World<B> {
                 outcome
             })
         });
-        if let Err(cause) = outcome {
-            return Err(self.roll_back(&report, cause));
+        if let Err(cause) = outcome.and_then(|()| joints.apply(&mut self.backend, &self.joints)) {
+            return Err(self.roll_back(&report, &joints, cause));
         }
 
         if let Some(layers) = layers {
             self.stage.layers = layers;
         }
+        joints.publish(&mut self.backend, &mut self.joints);
         self.publish(spawned, changes, &removals);
         Ok(report)
     }
@@ -225,8 +261,9 @@ impl<B: Backend> World<B> {
         let refiltered: LayerMask = refiltered.collect();
         if refiltered != LayerMask::NONE {
             let listed = sorted_ids(&batch.changes, &batch.removals);
-            let affected =
-                |body: &&Body| refiltered.contains(body.state.layer) && listed.binary_search(&body.id).is_err();
+            let affected = |body: &&Body| {
+                refiltered & body.state.layers() != LayerMask::NONE && listed.binary_search(&body.id).is_err()
+            };
             batch.changes.extend(self.bodies().filter(affected).map(Candidate::of));
         }
     }
@@ -247,7 +284,7 @@ impl<B: Backend> World<B> {
                 current: old.generation,
             });
         }
-        let Candidate { name, mut state, pose, edited_parts, .. } = candidate;
+        let Candidate { name, mut state, pose, velocity, edited_parts, .. } = candidate;
         // By content and never by address, so that a reload or a restored snapshot changes no generation.
         let is_reshaped = match &edited_parts {
             Some(edited) => !edited.is_empty(),
@@ -257,20 +294,26 @@ impl<B: Backend> World<B> {
             // A reload may have moved it to a newer pack since the candidate was taken.
             state.shape = old.state.shape.clone();
         }
+        if state.tuning.is_none() && old.state.tuning.is_some() {
+            // The backend must be told to undo the old one.
+            state.tuning = Some(Default::default());
+        }
+        let kept_velocity = if state.motion == Motion::Static { Velocity::ZERO } else { old.velocity };
         let mut new = Body {
             id: old.id,
             // Moving a reference is much cheaper than counting a new one.
             name: if name == old.name { name } else { old.name.clone() },
             level: old.level,
             pose: pose.unwrap_or(old.pose),
-            velocity: if state.motion == Motion::Static { Velocity::ZERO } else { old.velocity },
+            velocity: velocity.unwrap_or(kept_velocity),
             generation: old.generation.wrapping_add(1),
             geometry_generation: old.geometry_generation.wrapping_add(is_reshaped.into()),
             is_disabled: false,
             state,
         };
         new.validate(layers).map_err(|fault| WorldError::of_fault(&new, fault))?;
-        Ok(Successor { body: new, edited_parts })
+        check_capabilities(&self.backend, &new)?;
+        Ok(Successor { body: new, edited_parts, sets_velocity: velocity.is_some() })
     }
 
     /// The bodies that some new ones will be.
@@ -282,6 +325,9 @@ impl<B: Backend> World<B> {
         let mut bodies = Vec::with_capacity(spawns.len());
         for (spawn, id) in spawns.zip(self.stage.bodies.next_ids()) {
             let NewBody { name, level, state, pose, velocity } = spawn?;
+            if let Some((part, _)) = state.part_layers().find(|(part, _)| state.shape.find_part(part).is_none()) {
+                return Err(WorldError::UnknownPart(id, part.to_owned()));
+            }
             let body = Body {
                 id,
                 name,
@@ -300,7 +346,8 @@ impl<B: Backend> World<B> {
     }
 
     /// Restores and observes every body that a failed batch reached, and disables those for which that fails too.
-    fn roll_back(&mut self, reached: &BatchReport, cause: WorldError) -> WorldError {
+    fn roll_back(&mut self, reached: &BatchReport, joints: &JointPlan, cause: WorldError) -> WorldError {
+        joints.withdraw(&mut self.backend, &self.joints);
         self.backend.remove(&reached.spawned);
         let mut disabled = Vec::new();
         for commit in &reached.commits {
@@ -309,11 +356,13 @@ impl<B: Backend> World<B> {
             if body.is_disabled {
                 self.backend.disable(body.id);
                 self.stage.broad_phase.remove(body.id);
+                self.triggers.note(body);
                 disabled.push(body.id);
             } else {
                 self.stage.broad_phase.set(Proxy::of(body));
             }
         }
+        joints.restore(&mut self.backend, &self.joints);
         if disabled.is_empty() { cause } else { WorldError::Disabled { bodies: disabled, cause: Box::new(cause) } }
     }
 
@@ -325,6 +374,7 @@ impl<B: Backend> World<B> {
         }
         for body in &spawned {
             self.feed.record(body, || Change::Spawned);
+            self.triggers.note(body);
             self.track_coasting(body.id, body.velocity);
         }
         self.stage.bodies.extend(spawned);
@@ -337,13 +387,20 @@ impl<B: Backend> World<B> {
                 self.feed.record(body, || Change::Removed);
             }
             self.coasting.remove(&id);
+            self.destinations.remove(&id);
+            self.triggers.note_removal(id);
             self.stage.broad_phase.remove(id);
             self.stage.bodies.remove(id);
         }
     }
 
     #[inline]
-    fn publish_change(&mut self, Successor { body, edited_parts }: Successor) {
+    fn publish_change(&mut self, Successor { body, edited_parts, sets_velocity }: Successor) {
+        if sets_velocity {
+            self.backend.set_velocity(body.id, body.velocity);
+            self.destinations.remove(&body.id);
+        }
+        self.triggers.note(&body);
         self.feed.record(&body, || Change::Changed { edited_parts });
         self.track_coasting(body.id, body.velocity);
         self.stage.broad_phase.set(Proxy::of(&body));

@@ -42,7 +42,8 @@ impl<B: Backend> World<B> {
 /// An order with no meaning, except that it is the same on every machine. Only candidates that would do the same tie.
 fn by_content(a: &Candidate, b: &Candidate) -> Ordering {
     fn bits(candidate: &Candidate) -> impl Ord {
-        let BodyState { shape: _, scale, material, layer, motion, trigger, walkable, mass } = &candidate.state;
+        let BodyState { shape: _, scale, material, layer, motion, trigger, walkable, mass, tuning, part_layers } =
+            &candidate.state;
         let material = material.as_deref().map(|material| {
             let modes = [material.friction_combine, material.restitution_combine].map(|mode| mode as u8);
             (&material.name, material.friction.to_bits(), material.restitution.to_bits(), modes)
@@ -59,7 +60,9 @@ fn by_content(a: &Candidate, b: &Candidate) -> Ordering {
             walkable,
             mass.map(f32::to_bits),
         );
-        (candidate.generation, state, pose, &candidate.edited_parts)
+        // Floats are printed with all their bits, and only rivals for one key and one body are ever compared.
+        let dynamics = format!("{tuning:?} {:?}", candidate.velocity);
+        (candidate.generation, state, pose, &candidate.edited_parts, part_layers, dynamics)
     }
     // Shapes come last, because the id of an edited compound takes a visit to every part.
     bits(a).cmp(&bits(b)).then_with(|| a.state.shape.id().cmp(&b.state.shape.id()))

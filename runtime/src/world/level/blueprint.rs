@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 use hullpack_schema::format::annotations::Annotations;
+use hullpack_schema::format::joints::JointPlacement;
 use hullpack_schema::format::prefabs::Layout;
 use hullpack_schema::{ScaleRule, Transform, unit_rotation};
 
+use crate::math::Velocity;
 use crate::pack::{Pack, PackError, Placement};
 use crate::shape::ShapeError;
 use crate::world::{WorldError, WorldErrorKind};
@@ -52,6 +54,22 @@ impl Blueprint {
 
     pub(super) fn placements(&self) -> Result<Vec<Placement<'_>>, PackError> {
         self.layout().map_or(Ok(Vec::new()), |layout| self.pack.read_placements(layout)?.collect())
+    }
+
+    pub(super) fn joints(&self) -> Result<Vec<JointPlacement<'_>>, PackError> {
+        self.layout().map_or(Ok(Vec::new()), |layout| self.pack.read_joints(layout))
+    }
+
+    /// An authored velocity, turned and mirrored with the level. A scale does not make it faster.
+    #[inline]
+    pub(super) fn aim(&self, velocity: Velocity) -> Velocity {
+        if self.is_upright() || velocity == Velocity::ZERO {
+            return velocity;
+        }
+        let signs = self.frame.scale.signum();
+        let turn = self.frame.with_scale(signs).linear().as_mat3();
+        // A mirror reverses the sense of a spin.
+        Velocity::new(turn * velocity.linear, turn * velocity.angular * signs.element_product() as f32)
     }
 
     pub(super) fn annotations(&self) -> Result<Annotations<'_>, PackError> {

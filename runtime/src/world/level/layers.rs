@@ -63,7 +63,7 @@ impl<B: Backend> World<B> {
         bodies: impl Iterator<Item = &'a Body>,
     ) -> Layers {
         let walkers = self.characters().map(|character| character.settings().layer);
-        let occupied: LayerMask = bodies.map(|body| body.state.layer).chain(walkers).collect();
+        let occupied: LayerMask = bodies.flat_map(|body| body.state.layers().iter()).chain(walkers).collect();
         let mut layers = self.stage.layers.clone();
         layers.keep_only(occupied | self.stage.layers.named_like(packs.flat_map(Pack::layers)));
         layers

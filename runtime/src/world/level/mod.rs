@@ -2,15 +2,19 @@
 
 mod blueprint;
 pub(super) mod catalog;
+mod joints;
 mod layers;
 mod reload;
 
+use std::sync::Arc;
+
 use glam::DVec3;
-use hullpack_schema::Transform;
 use hullpack_schema::format::annotations::{Marker, Properties};
 use hullpack_schema::format::prefabs::Layout;
+use hullpack_schema::{Layer, Transform};
 
 pub(super) use blueprint::Blueprint;
+use joints::JointChanges;
 pub use reload::ReloadReport;
 
 use crate::backend::Backend;
@@ -29,7 +33,7 @@ pub(super) struct Level {
 }
 
 impl<B: Backend> World<B> {
-    /// Adds all the bodies of a pack's level, or none of them. It checks the shapes that they use, and copies none.
+    /// Adds all the bodies and joints of a pack's level, or none of them. It checks the shapes that they use, and copies none.
     pub fn instantiate(&mut self, pack: &Pack) -> Result<LevelId, WorldError> {
         self.instantiate_with(pack, Transform::IDENTITY)
     }
@@ -46,7 +50,7 @@ impl<B: Backend> World<B> {
         self.add_level(blueprint, pack.level())
     }
 
-    /// Adds all the bodies of a prefab, or none of them. It is then a level like any other, to be removed or reloaded.
+    /// Adds all the bodies and joints of a prefab, or none of them. It is then a level like any other, to be removed or reloaded.
     ///
     /// The translation is in the level's coordinates, as a marker's is. The scale may mirror, and may be uneven if that
     /// shears no body and stretches no round shape. A body whose mass was authored keeps that mass.
@@ -75,7 +79,10 @@ impl<B: Backend> World<B> {
         let (layers, ()) = self.with_room(|layers| layers::define_those_of(layers, pack))?;
         let spawns = pack.read_placements(layout)?.map(|placement| self.placed(&placement?, id, &blueprint, &layers));
         let spawned = self.validated(spawns, &layers)?;
-        let report = self.commit_validated(Batch::new(), spawned, Some(layers))?;
+        let mut joints = JointChanges::new(std::iter::empty(), self.joints.next_ids());
+        let authored = self.authored_joints(&blueprint, &Vec::from_iter(spawned.iter().map(Body::id)))?;
+        joints.add_level(id, [Vec::new(), authored], |_| true);
+        let report = self.commit_validated(Batch { joints: joints.edits, ..Batch::new() }, spawned, Some(layers))?;
         self.levels.insert(id, Level { blueprint, bodies: report.spawned, pieces: Vec::new() });
         self.next_level += 1;
         Ok(id)
@@ -145,11 +152,23 @@ impl<B: Backend> World<B> {
         blueprint: &Blueprint,
         layers: &Layers,
     ) -> Result<NewBody, WorldError> {
-        let Placement { name, shape, transform: _, motion, layer, trigger, walkable, mass, .. } = *placement;
-        let (transform, layer) = (blueprint.place(placement)?, layers.find(&layer.name).unwrap_or(LayerId::DEFAULT));
-        let (shape, scale) = (shape.clone(), transform.scale.as_vec3());
-        let state = BodyState { shape, scale, material: None, layer, motion, trigger, walkable, mass };
+        let Placement { name, shape, motion, layer, trigger, walkable, mass, .. } = *placement;
+        let id_of = |layer: &Layer| layers.find(&layer.name).unwrap_or(LayerId::DEFAULT);
+        let transform = blueprint.place(placement)?;
+        let state = BodyState {
+            shape: shape.clone(),
+            scale: transform.scale.as_vec3(),
+            material: None,
+            layer: id_of(layer),
+            motion,
+            trigger,
+            walkable,
+            mass,
+            tuning: placement.tuning().map(Arc::new),
+            part_layers: placement.part_layers().map(|(part, layer)| (part, id_of(layer))).collect(),
+        };
         let pose = Pose::new(self.to_local(transform.translation), transform.rotation.as_quat());
-        Ok(NewBody { pose, level: Some(level), ..NewBody::from(state).named(name) })
+        let velocity = blueprint.aim(placement.velocity());
+        Ok(NewBody { pose, velocity, level: Some(level), ..NewBody::from(state).named(name) })
     }
 }

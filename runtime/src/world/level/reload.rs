@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use hullpack_schema::Digest;
+use hullpack_schema::{Digest, Motion};
 
-use super::Blueprint;
 use super::catalog::{Catalog, PerShape};
 use super::layers::{define, define_those_of};
+use super::{Blueprint, JointChanges};
 use crate::backend::{Backend, BodySpec};
 use crate::body::{Body, BodyId, BodyState, Layers, LevelId, NewBody};
 use crate::pack::{Pack, Placement};
@@ -27,14 +27,14 @@ pub struct ReloadReport {
 /// A level as it will be once a reload is committed.
 struct Successor {
     blueprint: Blueprint,
-    /// For each new placement, the body that it already has.
-    survivors: Vec<Option<BodyId>>,
+    /// For each new placement, the body that it already has or will get.
+    bodies: Vec<BodyId>,
 }
 
 impl<B: Backend> World<B> {
     /// Makes a level or a spawned prefab follow a new pack, as one batch. If anything fails, nothing changes.
     ///
-    /// Bodies are matched by name, and only what differs between the two packs is applied. So a body that the author
+    /// Bodies and joints are matched by name, and only what differs between the two packs is applied. So a body that the author
     /// left alone keeps its id, its generations and all that the game has done to it, its removal included. Afterwards
     /// every shape with an equal in the new pack reads from the new pack, so that the old one can be unmapped. Layers
     /// that nothing uses any more are freed, unless the game has [defined](Self::define_layer) them.
@@ -61,17 +61,26 @@ impl<B: Backend> World<B> {
         let old = levels.iter().map(|level| level.blueprint.placements()).collect::<Result<Vec<_>, _>>()?;
         let layers = self.layers_after_reload(ids, &old, pack)?;
         let mut batch = Batch::new();
-        let successors = ids.iter().zip(&old).map(|(&id, old)| self.succeed(id, old, pack, &layers, &mut batch));
-        let successors = successors.collect::<Result<Vec<_>, _>>()?;
+        let mut new_ids = self.stage.bodies.next_ids();
+        let succeed = |(&id, old): (_, &Vec<_>)| self.succeed(id, old, pack, &layers, &mut new_ids, &mut batch);
+        let successors = ids.iter().zip(&old).map(succeed).collect::<Result<Vec<_>, _>>()?;
+        drop(new_ids);
         batch.removals.sort_unstable();
+
+        let spawned: HashSet<_> = self.stage.bodies.next_ids().take(batch.spawns.len()).collect();
+        let mut joints = JointChanges::new(self.joints(), self.joints.next_ids());
+        for ((&id, old), new) in ids.iter().zip(&levels).zip(&successors) {
+            let old = self.authored_joints(&old.blueprint, &old.bodies)?;
+            let new = self.authored_joints(&new.blueprint, &new.bodies)?;
+            joints.add_level(id, [old, new], |body| spawned.contains(&body) || self.body(body).is_ok());
+        }
+        batch.joints = joints.edits;
 
         let removed = batch.removals.clone();
         let report = self.commit_with_layers(batch, Some(layers))?;
-        let mut spawned = report.spawned.iter().copied();
-        for (id, Successor { blueprint, survivors }) in ids.iter().zip(successors) {
+        for (id, Successor { blueprint, bodies }) in ids.iter().zip(successors) {
             let level = self.levels.get_mut(id).expect("a commit removes no level");
-            level.bodies = survivors.into_iter().filter_map(|body| body.or_else(|| spawned.next())).collect();
-            level.blueprint = blueprint;
+            (level.blueprint, level.bodies) = (blueprint, bodies);
         }
         self.registry.share(pack);
         self.rebind(&Catalog::new(shapes));
@@ -85,26 +94,30 @@ impl<B: Backend> World<B> {
         old: &[Placement<'_>],
         pack: &Pack,
         layers: &Layers,
+        new_ids: &mut impl Iterator<Item = BodyId>,
         batch: &mut Batch,
     ) -> Result<Successor, WorldError> {
         let level = self.level(id)?;
         let blueprint = level.blueprint.following(pack);
         let mut old: HashMap<_, _> = old.iter().zip(&level.bodies).map(|old| (old.0.name, old)).collect();
-        let mut survivors = Vec::new();
+        let mut bodies = Vec::new();
         for placement in &blueprint.placements()? {
             let (before, after) = (old.remove(placement.name), self.placed(placement, id, &blueprint, layers)?);
-            survivors.push(before.map(|(_, &body)| body));
+            bodies.extend(before.map(|(_, &body)| body).or_else(|| new_ids.next()));
             let Some((before, &body)) = before else {
                 batch.spawns.push(after);
                 continue;
             };
             // A new layer may have taken the id of the one that it replaces.
-            let changes_layer = before.layer.name != placement.layer.name;
+            let changes = LayerChanges {
+                own: before.layer.name != placement.layer.name,
+                of_parts: !part_layer_names(before).eq(part_layer_names(placement)),
+            };
             let before = self.placed(before, id, &level.blueprint, layers)?;
-            batch.changes.extend(self.body(body).ok().and_then(|body| edited(body, &before, after, changes_layer)));
+            batch.changes.extend(self.body(body).ok().and_then(|body| edited(body, &before, after, changes)));
         }
         batch.removals.extend(old.into_values().map(|(_, &body)| body).filter(|&body| self.body(body).is_ok()));
-        Ok(Successor { blueprint, survivors })
+        Ok(Successor { blueprint, bodies })
     }
 
     /// Layers are freed before the new ones are added, so that a world that is full can rename one.
@@ -116,7 +129,12 @@ impl<B: Backend> World<B> {
     ) -> Result<Layers, WorldError> {
         // A body that is on the layer that its author chose goes where the new pack sends it.
         let is_as_authored = |&(placement, &body): &(&Placement<'_>, &BodyId)| {
-            self.body(body).is_ok_and(|body| Some(body.state.layer) == self.stage.layers.find(&placement.layer.name))
+            let find = |name: &str| self.stage.layers.find(name);
+            self.body(body).is_ok_and(|Body { state, .. }| {
+                let authored = part_layer_names(placement).map(|(part, layer)| (part, find(layer)));
+                Some(state.layer) == find(&placement.layer.name)
+                    && state.part_layers().map(|(part, layer)| (part, Some(layer))).eq(authored)
+            })
         };
         let (mut followers, mut old_layers) = (HashSet::new(), Vec::new());
         for (level, placements) in ids.iter().map(|id| &self.levels[id]).zip(old) {
@@ -144,23 +162,38 @@ impl<B: Backend> World<B> {
             let Some(body) = self.stage.bodies.get_mut(id) else { continue };
             body.state.shape = shape;
             if !body.is_disabled {
-                self.stage.broad_phase.rebind(id, &body.state.shape);
+                self.stage.broad_phase.rebind(id, &body.state);
                 self.backend.rebind(&BodySpec::of(body, &self.stage.layers));
             }
         }
     }
 }
 
+fn part_layer_names<'a>(placement: &Placement<'a>) -> impl Iterator<Item = (&'a str, &'a str)> {
+    placement.part_layers().map(|(part, layer)| (part, &*layer.name))
+}
+
+/// Which of a body's layers its author has changed.
+#[derive(Clone, Copy)]
+struct LayerChanges {
+    own: bool,
+    of_parts: bool,
+}
+
 /// The candidate that applies to a body what its author changed, if that is anything.
-fn edited(body: &Body, before: &NewBody, after: NewBody, changes_layer: bool) -> Option<Candidate> {
-    let BodyState { shape, scale, material: _, layer, motion, trigger, walkable, mass } = after.state;
+fn edited(body: &Body, before: &NewBody, after: NewBody, changes: LayerChanges) -> Option<Candidate> {
+    let BodyState { shape, scale, material: _, layer, motion, trigger, walkable, mass, tuning, part_layers } =
+        after.state;
     let (was, mut state, mut differs) = (&before.state, body.state.clone(), false);
     macro_rules! carry_over {
         ($($field:ident),*) => { $(if $field != was.$field { (state.$field, differs) = ($field, true); })* };
     }
-    carry_over!(scale, motion, trigger, walkable, mass);
-    if changes_layer {
+    carry_over!(scale, motion, trigger, walkable, mass, tuning);
+    if changes.own {
         (state.layer, differs) = (layer, true);
+    }
+    if changes.of_parts {
+        (state.part_layers, differs) = (part_layers, true);
     }
     if shape.id() != was.shape.id() {
         (state.shape, differs) = (shape, true);
@@ -170,5 +203,12 @@ fn edited(body: &Body, before: &NewBody, after: NewBody, changes_layer: bool) ->
         }
     }
     let pose = (after.pose != before.pose).then_some(after.pose);
-    (differs || pose.is_some()).then(|| Candidate { state, pose, edited_parts: None, ..Candidate::of(body) })
+    let velocity = (after.velocity != before.velocity && state.motion != Motion::Static).then_some(after.velocity);
+    (differs || pose.is_some() || velocity.is_some()).then(|| Candidate {
+        state,
+        pose,
+        velocity,
+        edited_parts: None,
+        ..Candidate::of(body)
+    })
 }

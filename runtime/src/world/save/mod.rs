@@ -1,5 +1,6 @@
 //! Saving a world as bytes, and going back to it. `docs/snapshots.md` gives the format.
 
+mod dynamics;
 mod levels;
 mod shapes;
 mod v1;
@@ -14,10 +15,12 @@ use super::level::Level;
 use super::level::catalog::Catalog;
 use crate::body::{Body, BodyId, BodyTable, LayerId, LayerMask, Layers, LevelId};
 use crate::character::{Character, CharacterSet};
+use crate::dynamics::Triggers;
 use crate::math::Velocity;
 use crate::pack::{Pack, PackError};
 use crate::stage::{Proxy, Stage};
 use crate::world::{World, WorldError};
+use dynamics::SavedDynamics;
 use levels::{Instance, SavedLevel};
 use wire::{Reader, Tag, Writer, record};
 
@@ -113,10 +116,8 @@ impl World {
         if layer_use != LayerUse::implied(&self.stage.layers, &self.levels) {
             out.put_section(LayerUse::TAG, &layer_use);
         }
-        let instances = Vec::from_iter(self.levels.iter().filter_map(Instance::of));
-        if !instances.is_empty() {
-            out.put_section(Instance::TAG, &instances);
-        }
+        out.put_list_section(Instance::TAG, &Vec::from_iter(self.levels.iter().filter_map(Instance::of)));
+        self.put_dynamics(&mut out);
         out.finish()
     }
 
@@ -143,14 +144,16 @@ impl World {
         let mut layers = checked_layers(&input.take::<Vec<_>>()?)?;
         let shapes = packs.iter().map(Pack::shapes).collect::<Result<Vec<_>, _>>()?;
         input.take_shapes(&Catalog::new(shapes.into_iter().flatten()))?;
-        let bodies = checked_bodies(&mut input, &layers)?;
+        let mut bodies = checked_bodies(&mut input, &layers)?;
         let characters = checked_characters(input.take()?, &layers)?;
         let layer_use = input.take_section(LayerUse::TAG)?.unwrap_or_else(|| LayerUse::implied(&layers, &levels));
         let instances = input.take_section(Instance::TAG)?.unwrap_or_default();
+        let SavedDynamics { joints, destinations, inside } = dynamics::take(&mut input, &mut bodies, &layers)?;
         input.finish()?;
         levels::complete(&mut levels, instances, &bodies, next_level)?;
         let walkers = characters.iter().map(|character| character.settings().layer);
-        let used = bodies.iter().map(|body| body.state.layer).chain(walkers).collect::<LayerMask>() | layer_use.pinned;
+        let used = bodies.iter().flat_map(|body| body.state.layers().iter()).chain(walkers);
+        let used = used.collect::<LayerMask>() | layer_use.pinned;
         require(
             used & layer_use.freed == LayerMask::NONE && used.contains(LayerId::DEFAULT),
             "a freed layer is in use",
@@ -161,6 +164,10 @@ impl World {
         packs.iter().filter(|pack| in_use.contains(&pack.id())).for_each(|pack| self.registry.share(pack));
         self.replace_bodies(bodies);
         self.step_report.lost.clear();
+        self.happenings.events.clear();
+        self.happenings.travels.clear();
+        (self.joints, self.destinations, self.triggers) =
+            (joints, destinations, Triggers::restored(&self.stage, inside));
         self.drain_feed().for_each(drop);
         (self.origin, self.next_level, self.levels) = (origin, next_level, levels);
         (self.stage.layers, self.characters) = (layers, characters);
@@ -174,7 +181,7 @@ impl World {
         let mut new = Vec::new();
         for body in bodies.iter() {
             match old_bodies.get(body.id) {
-                Some(old) if collides_alike(old, body) => broad_phase.rebind(body.id, &body.state.shape),
+                Some(old) if collides_alike(old, body) => broad_phase.rebind(body.id, &body.state),
                 Some(_) => broad_phase.set(Proxy::of(body)),
                 None => new.push(body),
             }
@@ -189,7 +196,7 @@ fn collides_alike(a: &Body, b: &Body) -> bool {
     let traits = |Body { state, pose, geometry_generation, .. }: &Body| {
         (state.shape.id(), state.scale, state.layer, state.trigger, *pose, *geometry_generation)
     };
-    traits(a) == traits(b)
+    traits(a) == traits(b) && a.state.part_layers == b.state.part_layers
 }
 
 fn checked_layers(saved: &[Layer]) -> Result<Layers, SnapshotError> {

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::wire::{Reader, Wire, Writer};
 use super::{SnapshotError, malformed};
-use crate::body::{Body, BodyId, BodyState, LayerId, LevelId};
+use crate::body::{Body, BodyId, BodyState, LayerId, LevelId, PartLayers};
 use crate::character::{
     Character, CharacterContact, CharacterId, CharacterSettings, CharacterShape, ContactState, Ground, Touched,
 };
@@ -21,7 +21,7 @@ use crate::shape::{Details, Shape};
 /// Defines a record, whose fields are stored in this order, and stores a live struct by way of it.
 /// After `lacking` come the live struct's later fields, each with its value in a snapshot that has no section for it.
 macro_rules! frozen {
-    ($record:ident for $live:ident { $($field:ident: $stored:ty),* $(,)? } $(lacking $later:ident = $value:expr)*) => {
+    ($record:ident for $live:ident { $($field:ident: $stored:ty),* $(,)? } $(lacking $($later:ident = $value:expr),*)?) => {
         struct $record { $($field: $stored),* }
 
         super::wire::record!($record { $($field),* });
@@ -33,7 +33,7 @@ macro_rules! frozen {
 
             fn take(input: &mut Reader<'_>) -> Result<Self, SnapshotError> {
                 let $record { $($field),* } = input.take()?;
-                Ok(Self { $($field,)* $($later: $value,)* })
+                Ok(Self { $($field,)* $($($later: $value,)*)? })
             }
         }
     };
@@ -69,7 +69,7 @@ frozen!(BodyStateV1 for BodyState {
     trigger: bool,
     walkable: bool,
     mass: Option<f32>,
-});
+} lacking tuning = None, part_layers = PartLayers::default());
 
 frozen!(CharacterV1 for Character {
     id: CharacterId,

@@ -102,6 +102,13 @@ impl Writer {
         });
     }
 
+    /// Appends a section that is a list, unless that is empty.
+    pub(super) fn put_list_section(&mut self, tag: Tag, list: &Vec<impl Wire>) {
+        if !list.is_empty() {
+            self.put_section(tag, list);
+        }
+    }
+
     pub(super) fn finish(mut self) -> Vec<u8> {
         self.put(&Digest::of(&self.bytes));
         self.bytes
@@ -206,6 +213,16 @@ impl<T: Wire> Wire for Option<T> {
 
     fn take(input: &mut Reader<'_>) -> Result<Self, SnapshotError> {
         input.take::<bool>()?.then(|| input.take()).transpose()
+    }
+}
+
+impl<A: Wire, B: Wire> Wire for (A, B) {
+    fn put(&self, out: &mut Writer) {
+        out.put(&self.0).put(&self.1);
+    }
+
+    fn take(input: &mut Reader<'_>) -> Result<Self, SnapshotError> {
+        Ok((input.take()?, input.take()?))
     }
 }
 

@@ -1,25 +1,26 @@
-//! A cooked hull under a scale, shrunk so that rounding it by its convex radius grows nothing.
+//! A cooked hull as the narrow phase walks it: sharp, or shrunk so that rounding it by its convex radius grows nothing.
 
 use glam::DVec3;
+use hullpack_schema::MassProperties;
 use hullpack_schema::format::payload::hull::Hull;
 
-use super::polygon::{self, Polygon};
+use crate::math::polygon::{self, Polygon};
 
-pub(super) struct ShrunkHull {
-    pub(super) points: Vec<DVec3>,
+pub(crate) struct Polytope {
+    pub(crate) points: Vec<DVec3>,
     /// Each with its outward normal.
-    pub(super) faces: Vec<(DVec3, Box<[DVec3]>)>,
-    pub(super) radius: f64,
-    /// A point inside, and how far the points are from it at most.
-    pub(super) ball: (DVec3, f64),
+    faces: Vec<(DVec3, Box<[DVec3]>)>,
+    pub(crate) radius: f64,
+    /// Its centre of mass, and how far the points are from it at most.
+    pub(crate) ball: (DVec3, f64),
 }
 
-impl ShrunkHull {
+impl Polytope {
     /// `scale` is positive: a mirror has already selected the variant.
-    pub(super) fn new(hull: Hull<'_>, scale: DVec3) -> Self {
+    pub(crate) fn new(hull: Hull<'_>, scale: DVec3, is_rounded: bool) -> Self {
         let corner = |index: usize| hull.point(index).as_dvec3() * scale;
         let corners: Vec<_> = (0..hull.points().len()).map(corner).collect();
-        let center = corners.iter().sum::<DVec3>() / corners.len() as f64;
+        let center = centroid(hull, &corners);
         let plane = |(normal, offset): (glam::Vec3, f32)| {
             let (normal, length) = (normal.as_dvec3() / scale).normalize_and_length();
             (normal, f64::from(offset) / length)
@@ -39,6 +40,9 @@ impl ShrunkHull {
             Self::of_faces(planes.iter().enumerate().filter_map(face).collect(), radius, center)
         };
 
+        if !is_rounded {
+            return shrink(0.0);
+        }
         let depth = planes.iter().map(|(normal, offset)| offset - normal.dot(center)).fold(f64::MAX, f64::min);
         let wanted = (f64::from(hull.convex_radius()) * scale.min_element()).min(depth / 2.0).max(0.0);
         let shrunk = shrink(wanted);
@@ -51,6 +55,21 @@ impl ShrunkHull {
         if wanted > 0.0 && worst > wanted { shrink(wanted * wanted / worst) } else { shrunk }
     }
 
+    /// The corners and the normal of the face that looks most nearly along a direction, under a positive scale.
+    pub(crate) fn face(&self, direction: DVec3, scale: DVec3) -> (Polygon, Option<DVec3>) {
+        let faces =
+            self.normals(scale).zip(&self.faces).map(|(normal, (_, corners))| (normal.dot(direction), normal, corners));
+        faces.max_by(|a, b| a.0.total_cmp(&b.0)).map_or((Polygon::new(), None), |(_, normal, corners)| {
+            (corners.iter().map(|corner| corner * scale).collect(), Some(normal))
+        })
+    }
+
+    /// The outward normals of its faces, under a positive scale.
+    pub(crate) fn normals(&self, scale: DVec3) -> impl Iterator<Item = DVec3> {
+        let is_even = scale.min_element() == scale.max_element();
+        self.faces.iter().map(move |&(normal, _)| if is_even { normal } else { (normal / scale).normalize() })
+    }
+
     fn of_faces(faces: Vec<(DVec3, Box<[DVec3]>)>, radius: f64, center: DVec3) -> Self {
         let mut points: Vec<_> = faces.iter().flat_map(|(_, corners)| corners.iter().copied()).collect();
         let reach = points.iter().map(|point| point.distance(center)).fold(0.0, f64::max);
@@ -59,4 +78,14 @@ impl ShrunkHull {
         points.dedup_by_key(|point| cell(point));
         Self { points, faces, radius, ball: (center, reach) }
     }
+}
+
+/// A sweep keeps this point of a body out of a surface, and a spin about the centre of mass cannot carry it through.
+fn centroid(hull: Hull<'_>, corners: &[DVec3]) -> DVec3 {
+    let fan = |face: usize| {
+        let outline: Polygon = hull.face(face).map(|index| corners[index]).collect();
+        (2..outline.len()).map(move |at| [outline[0], outline[at - 1], outline[at]])
+    };
+    let solid = MassProperties::of_polyhedron((0..hull.planes().count()).flat_map(fan));
+    if solid.volume() > 0.0 { solid.center() } else { corners.iter().sum::<DVec3>() / corners.len() as f64 }
 }

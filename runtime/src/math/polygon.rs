@@ -3,15 +3,15 @@
 use glam::DVec3;
 use smallvec::SmallVec;
 
-pub(super) type Polygon = SmallVec<[DVec3; 10]>;
+pub(crate) type Polygon = SmallVec<[DVec3; 10]>;
 
 /// Each corner with the one after it.
-pub(super) fn edges(corners: &[DVec3]) -> impl Iterator<Item = (DVec3, DVec3)> {
+pub(crate) fn edges(corners: &[DVec3]) -> impl Iterator<Item = (DVec3, DVec3)> {
     corners.iter().copied().zip(corners.iter().copied().cycle().skip(1))
 }
 
 /// Cuts away what lies beyond a plane.
-pub(super) fn clip(polygon: &mut Polygon, point: DVec3, outward: DVec3) {
+pub(crate) fn clip(polygon: &mut Polygon, point: DVec3, outward: DVec3) {
     let height = |corner: DVec3| outward.dot(corner - point);
     if polygon.iter().all(|&corner| height(corner) <= 0.0) {
         return;
@@ -30,17 +30,25 @@ pub(super) fn clip(polygon: &mut Polygon, point: DVec3, outward: DVec3) {
     *polygon = kept;
 }
 
-pub(super) fn nearest_on_segment((from, to): (DVec3, DVec3), point: DVec3) -> DVec3 {
+pub(crate) fn nearest_on_segment((from, to): (DVec3, DVec3), point: DVec3) -> DVec3 {
     let along = (point - from).dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE);
     from.lerp(to, along.clamp(0.0, 1.0))
 }
 
 /// Whether a point is straight above or below a polygon that runs counter-clockwise about `normal`.
-pub(super) fn is_over(corners: &[DVec3], normal: DVec3, point: DVec3) -> bool {
+pub(crate) fn is_over(corners: &[DVec3], normal: DVec3, point: DVec3) -> bool {
     edges(corners).all(|(from, to)| (to - from).cross(normal).dot(point - from) <= 0.0)
 }
 
-pub(super) fn nearest(corners: &[DVec3], normal: DVec3, point: DVec3) -> DVec3 {
+/// As [`is_over`], and at least `margin` from every edge.
+pub(crate) fn is_well_over(corners: &[DVec3], normal: DVec3, point: DVec3, margin: f64) -> bool {
+    edges(corners).all(|(from, to)| {
+        let inside = (to - from).cross(normal).dot(from - point);
+        inside >= 0.0 && inside * inside >= margin * margin * from.distance_squared(to)
+    })
+}
+
+pub(crate) fn nearest(corners: &[DVec3], normal: DVec3, point: DVec3) -> DVec3 {
     if is_over(corners, normal, point) {
         return point - normal * normal.dot(point - corners[0]);
     }
