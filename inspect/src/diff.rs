@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::Survey;
-use crate::records::{PackRecord, TransformRecord};
+use crate::records::{PackRecord, TransformRecord, TuningRecord};
 
 /// What differs between two packs. Serialized, it is what `hullpack diff --json` prints.
 #[derive(Clone, Debug, Serialize)]
@@ -21,6 +21,8 @@ pub struct Differences {
     pub identical: bool,
     /// The bodies that differ. Those of a changed shape count as changed.
     pub bodies: Group,
+    /// The joints of the level that differ.
+    pub joints: Group,
     /// The shapes that differ.
     pub shapes: Group,
     /// The materials whose values differ.
@@ -29,7 +31,7 @@ pub struct Differences {
     pub layers: Group,
     /// The markers of the level that differ.
     pub markers: Group,
-    /// The prefabs that differ. Their bodies and markers are keys, as in `bodies.Turret/Base.mass`.
+    /// The prefabs that differ. Their bodies, joints and markers are keys, as in `bodies.Turret/Base.mass`.
     pub prefabs: Group,
 }
 
@@ -41,7 +43,7 @@ pub struct Group {
     pub added: Vec<String>,
     /// The names that only the earlier pack has.
     pub removed: Vec<String>,
-    /// Those with a new translation, rotation or scale, and nothing else new.
+    /// Those with a new translation, rotation or scale, or with new frames, and nothing else new.
     pub moved: Vec<Edit>,
     /// Those with any other difference.
     pub changed: Vec<Edit>,
@@ -77,6 +79,7 @@ impl Differences {
         Ok(Self {
             identical: old.id == new.id,
             bodies: Group::between(&old.bodies, &new.bodies, |body| body.name),
+            joints: Group::between(&old.joints, &new.joints, |joint| joint.name),
             shapes: Group::between(&old.shapes, &new.shapes, |shape| shape.name),
             materials: Group::between(&old.materials, &new.materials, |material| material.name),
             layers: Group::between(&old.layers, &new.layers, |layer| layer.name),
@@ -103,7 +106,8 @@ impl Group {
                 (Some(old), Some(new)) => {
                     let mut changes = Vec::new();
                     compare("", keyed(old), keyed(new), &mut changes);
-                    let only_moved = changes.iter().all(|change| TransformRecord::KEYS.contains(&change.key.as_str()));
+                    let is_a_move = |key: &str| key == "frames" || TransformRecord::KEYS.contains(&key);
+                    let only_moved = changes.iter().all(|change| is_a_move(&change.key));
                     if only_moved { &mut group.moved } else { &mut group.changed }
                         .push(Edit { name: name.to_owned(), changes });
                 }
@@ -113,11 +117,13 @@ impl Group {
     }
 }
 
-/// A record as JSON, with its parts, bodies and markers under their names so that inserting one does not shift the rest.
+/// A record as JSON, with its members under their names so that inserting one does not shift the rest.
 fn keyed(record: &impl Serialize) -> Value {
     let mut value = serde_json::to_value(record).expect("records have only strings for keys");
-    for list in ["parts", "bodies", "markers"] {
-        let Some(Value::Array(parts)) = value.get_mut(list).map(Value::take) else { continue };
+    for list in ["parts", "bodies", "joints", "markers"] {
+        // The `bodies` of a joint are only names.
+        let members = value.get_mut(list).filter(|list| list.get(0).is_none_or(Value::is_object));
+        let Some(Value::Array(parts)) = members.map(Value::take) else { continue };
         let mut named = Map::new();
         for (index, part) in parts.into_iter().enumerate() {
             let name = part["name"].as_str().unwrap_or_default();
@@ -132,8 +138,14 @@ fn keyed(record: &impl Serialize) -> Value {
 fn compare(key: &str, old: Value, new: Value, changes: &mut Vec<Change>) {
     match (old, new) {
         (Value::Object(mut old), Value::Object(mut new)) => {
+            let is_a_body = old.contains_key("shape_id") && !key.contains("properties");
             for inner in old.keys().chain(new.keys()).cloned().collect::<BTreeSet<_>>() {
-                let [old, new] = [&mut old, &mut new].map(|object| object.remove(&inner).unwrap_or_default());
+                let mut values = [&mut old, &mut new].map(|object| object.remove(&inner).unwrap_or_default());
+                // A body without a tuning has the default one, and only what differs from that is news.
+                if inner == "tuning" && is_a_body {
+                    values.iter_mut().filter(|it| it.is_null()).for_each(|it| *it = keyed(&TuningRecord::default()));
+                }
+                let [old, new] = values;
                 compare(&if key.is_empty() { inner } else { format!("{key}.{inner}") }, old, new, changes);
             }
         }

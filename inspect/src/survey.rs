@@ -28,10 +28,11 @@ pub struct Totals {
 }
 
 impl<'a> Survey<'a> {
-    /// Acquires and checks every shape, body and prefab of a pack.
+    /// Acquires and checks every shape, body, joint and prefab of a pack.
     pub fn read(pack: &'a Pack) -> Result<Self, PackError> {
         let mut survey = Self { pack, shapes: pack.shapes()?, bodies: pack.placements()?, compounds: <_>::default() };
-        pack.prefabs().try_for_each(|prefab| prefab.placements().map(drop))?;
+        pack.joints()?;
+        pack.prefabs().try_for_each(|prefab| prefab.placements().and_then(|_| prefab.joints()).map(drop))?;
         // Parts come before their compounds, so each sum is ready when it is needed.
         for compound in survey.shapes.iter().filter(|shape| shape.parts().len() > 0) {
             let mut sum = Totals { bounds: Bounds::EMPTY, triangles: 0, parts: 0, name_bytes: 0 };

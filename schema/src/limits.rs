@@ -22,3 +22,5 @@ pub const SUB_SHAPE_BITS: u32 = 32;
 pub const MAX_LIMITS: usize = 16;
 /// The most drives that one joint may have.
 pub const MAX_DRIVES: usize = 12;
+/// The most joints that one source may have.
+pub const MAX_JOINTS: usize = 1_000_000;

@@ -8,6 +8,7 @@ mod kit;
 mod level;
 mod limits;
 mod manual;
+mod motion;
 mod outputs;
 mod read;
 mod sandbox;

@@ -22,11 +22,14 @@ fn the_committed_schema_is_current() {
 }
 
 #[test]
-fn the_example_of_a_shapes_file_cooks() {
-    let (_, rest) = include_str!("../../docs/shapes-json.md").split_once("```json").unwrap();
+fn the_examples_of_shapes_files_cook() {
     let sandbox = Sandbox::new();
-    sandbox.write("example.shapes.json", rest.split_once("```").unwrap().0);
-    assert_eq!(sandbox.cook("example.shapes.json --strict")["bodies"], 2);
+    let counts = include_str!("../../docs/shapes-json.md").split("```json").skip(1).map(|rest| {
+        sandbox.write("example.shapes.json", rest.split_once("```").unwrap().0);
+        let report = sandbox.cook("example.shapes.json --strict");
+        ["bodies", "joints"].map(|key| report[key].as_u64().unwrap())
+    });
+    assert_eq!(Vec::from_iter(counts), [[2, 0], [2, 2], [0, 0]]);
 }
 
 #[test]

@@ -106,6 +106,7 @@ pub(super) fn summary(Outcome { report, pack, duration }: &Outcome) -> io::Resul
     let contents = [
         Some(shapes),
         Some(counted(report.bodies, "body", "bodies")),
+        (report.joints > 0).then(|| counted(report.joints, "joint", "joints")),
         (report.markers > 0).then(|| counted(report.markers, "marker", "markers")),
         (report.prefabs > 0).then(|| counted(report.prefabs, "prefab", "prefabs")),
         Some(counted(report.triangles, "triangle", "triangles")),

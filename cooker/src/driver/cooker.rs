@@ -300,9 +300,10 @@ impl Cooker {
     }
 }
 
-fn count_members(Description { bodies, markers, .. }: &Description, report: &mut Report) {
+fn count_members(Description { bodies, joints, markers, .. }: &Description, report: &mut Report) {
     let (bodies, markers) = (bodies.iter().map(|body| &body.prefab), markers.iter().map(|marker| &marker.prefab));
     report.prefabs = bodies.clone().chain(markers.clone()).flatten().collect::<HashSet<_>>().len();
     report.bodies = bodies.filter(|prefab| prefab.is_none()).count();
+    report.joints = joints.iter().filter(|joint| joint.prefab.is_none()).count();
     report.markers = markers.filter(|prefab| prefab.is_none()).count();
 }

@@ -1,6 +1,7 @@
 //! Turns source files into a [`Description`]. No file format is known outside this module.
 
 mod config;
+mod dynamics;
 mod explanation;
 mod files;
 mod fit;

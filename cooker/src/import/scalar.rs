@@ -4,6 +4,8 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use glam::{DVec3, Vec3};
+
 use super::suggest::{fold, meant_value};
 
 /// A value in TOML or JSON.
@@ -12,7 +14,9 @@ pub(super) enum Scalar<'a> {
     Text(&'a str),
     Number(f64),
     Flag(bool),
-    /// A list, a table or a date.
+    /// A list of three numbers, which is one value too.
+    Triple([f64; 3]),
+    /// Any other list, a table or a date.
     Other,
 }
 
@@ -41,12 +45,19 @@ impl fmt::Display for Scalar<'_> {
             Self::Text(text) => write!(f, "{text:?}"),
             Self::Number(number) => write!(f, "{number}"),
             Self::Flag(flag) => write!(f, "{flag}"),
+            Self::Triple(numbers) => write!(f, "{numbers:?}"),
             Self::Other => f.write_str("a value of this type"),
         }
     }
 }
 
 impl Scalar<'_> {
+    /// A list of these items.
+    pub(super) fn list(items: impl Iterator<Item = Self>) -> Self {
+        let numbers: Option<Vec<_>> = items.map(Self::number).collect();
+        numbers.and_then(|numbers| numbers.try_into().ok()).map_or(Self::Other, Self::Triple)
+    }
+
     pub(super) fn choice<T: Copy>(self, choices: impl IntoIterator<Item = (&'static str, T)>) -> Result<T, Refusal> {
         let choices: Vec<_> = choices.into_iter().collect();
         let word = if let Self::Text(word) = self { Some(word) } else { None };
@@ -84,6 +95,22 @@ impl Scalar<'_> {
         }
     }
 
+    pub(super) fn finite(self) -> Result<f32, Refusal> {
+        let number = self.number().map(|number| number as f32).filter(|number| number.is_finite());
+        number.ok_or_else(|| Refusal::expecting("a number"))
+    }
+
+    /// Three numbers, as a list or in a text.
+    pub(super) fn triple(self) -> Option<Vec3> {
+        let list = if let Self::Text(text) = self { Scalar::list(words(text)) } else { self };
+        if let Scalar::Triple(numbers) = list { Some(DVec3::from_array(numbers).as_vec3()) } else { None }
+    }
+
+    pub(super) fn vector(self) -> Result<Vec3, Refusal> {
+        let vector = self.triple().filter(|vector| vector.is_finite());
+        vector.ok_or_else(|| Refusal::expecting("three numbers, such as [0, 1, 0]"))
+    }
+
     pub(super) fn non_negative(self) -> Result<f32, Refusal> {
         let number = self.number().map(|number| number as f32).filter(|number| (0.0..f32::INFINITY).contains(number));
         number.ok_or_else(|| Refusal::expecting("a number from 0 up"))
@@ -98,4 +125,9 @@ impl Scalar<'_> {
         let refusal = || Refusal::expecting(format!("a whole number from {} to {}", range.start(), range.end()));
         whole.filter(|count| range.contains(count)).ok_or_else(refusal)
     }
+}
+
+/// The words of a text, which is easier to type into Blender than a list.
+pub(super) fn words(text: &str) -> impl Iterator<Item = Scalar<'_>> {
+    text.split([',', ' ']).filter(|word| !word.is_empty()).map(Scalar::Text)
 }

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use hullpack_schema::Motion;
+use glam::Vec3;
 use hullpack_schema::limits::MAX_HULL_POINTS;
+use hullpack_schema::{Axes, Axis, Inertia, Motion};
 use serde_json::{Value, json};
 
 use super::scalar::{Refusal, Scalar};
+use super::suggest::fold;
 use crate::{DecompositionSettings, Fallback, HullSettings};
 
 /// What a mesh is turned into.
@@ -78,6 +80,12 @@ macro_rules! settings {
                 Ok(())
             }
 
+            /// These settings, with those of `other` in place of their own for some of the groups of keys above.
+            pub(super) fn with(mut self, groups: &[&[&str]], other: &Self) -> Self {
+                $(if groups.contains(&Self::$group) { $(self.$field.clone_from(&other.$field);)* })*
+                self
+            }
+
             /// The keys that have a value.
             pub(super) fn keys(&self) -> impl Iterator<Item = &'static str> {
                 [$($(self.$field.is_some().then_some($key),)*)*].into_iter().flatten()
@@ -111,6 +119,22 @@ settings! {
         "collision_walkable" => walkable: bool = Scalar::flag,
         "collision_mass" => mass: f32 = Scalar::positive,
         "collision_density" => density: f32 = Scalar::positive,
+    }
+    DYNAMICS_KEYS {
+        "collision_center_of_mass" => center_of_mass: Vec3 = Scalar::vector,
+        "collision_inertia" => inertia: Inertia = read_inertia,
+        "collision_gravity_factor" => gravity_factor: f32 = Scalar::finite,
+        "collision_linear_damping" => linear_damping: f32 = Scalar::non_negative,
+        "collision_angular_damping" => angular_damping: f32 = Scalar::non_negative,
+        "collision_locked_translation" => locked_translation: Axes = read_axes,
+        "collision_locked_rotation" => locked_rotation: Axes = read_axes,
+        "collision_continuous" => continuous: bool = Scalar::flag,
+        "collision_linear_velocity" => linear_velocity: Vec3 = Scalar::vector,
+        "collision_angular_velocity" => angular_velocity: Vec3 = Scalar::vector,
+    }
+    JOINT_KEYS {
+        "collision_break_force" => break_force: f32 = Scalar::positive,
+        "collision_break_torque" => break_torque: f32 = Scalar::positive,
     }
     LIMIT_KEYS {
         "hull_points" => hull_points: usize = read_point_limit,
@@ -148,6 +172,9 @@ written! {
     usize => |count| count,
     // By way of its shortest digits, or 0.05 would be 0.05000000074505806.
     f32 => |number| number.to_string().parse::<f64>().ok(),
+    Vec3 => |vector| vector.to_array().map(|number| number.written()),
+    Inertia => |inertia| inertia.moments.to_array().map(|it| if it.is_finite() { it.written() } else { json!("inf") }),
+    Axes => |axes| if *axes == Axes::NONE { "none".to_owned() } else { axes.to_string() },
     Arc<str> => |name| **name,
     Kind => |kind| kind.name(),
     Motion => |motion| motion.name(),
@@ -175,6 +202,19 @@ fn read_prefab(value: Scalar) -> Result<Option<Arc<str>>, Refusal> {
     }
 }
 
+fn read_inertia(value: Scalar) -> Result<Inertia, Refusal> {
+    let moments = value.triple().filter(|moments| moments.cmpgt(Vec3::ZERO).all());
+    moments.map(Inertia::diagonal).ok_or_else(|| Refusal::expecting("three numbers above 0, any of which may be `inf`"))
+}
+
+fn read_axes(value: Scalar) -> Result<Axes, Refusal> {
+    let axis = |letter: char| Axis::ALL.iter().copied().find(|axis| axis.name().starts_with(letter));
+    let letters = |text| fold(text).filter(|&letter| letter != ',').map(axis).collect::<Option<Axes>>();
+    let named = value.choice([("none", Axes::NONE), ("all", Axes::ALL)]).ok();
+    let axes = named.or_else(|| if let Scalar::Text(text) = value { letters(text) } else { None });
+    axes.ok_or_else(|| Refusal::expecting("the letters of some axes, such as `xz`, or `all` or `none`"))
+}
+
 fn read_point_limit(value: Scalar) -> Result<usize, Refusal> {
     value.count(4..=MAX_HULL_POINTS)
 }
@@ -188,13 +228,29 @@ impl Settings {
     /// Those that a body has as a whole.
     pub(super) fn of_body(&self) -> Self {
         let &Self { motion, trigger, walkable, mass, .. } = self;
-        Self { layer: self.layer.clone(), motion, trigger, walkable, mass, ..Self::default() }
+        Self { layer: self.layer.clone(), motion, trigger, walkable, mass, ..Self::default() }.with_dynamics(self)
+    }
+
+    /// These settings, with the tuning and the velocity of `other` in place of their own.
+    pub(super) fn with_dynamics(self, other: &Self) -> Self {
+        self.with(&[Self::DYNAMICS_KEYS], other)
+    }
+
+    /// These settings, without a tuning or a velocity.
+    pub(super) fn without_dynamics(self) -> Self {
+        self.with_dynamics(&Self::default())
+    }
+
+    /// The keys of its tuning and its velocity that have a value.
+    pub(super) fn dynamics_keys(&self) -> impl Iterator<Item = &'static str> {
+        self.keys().filter(|key| Self::DYNAMICS_KEYS.contains(key))
     }
 
     /// Those that a shape has, wherever it is placed.
     pub(super) fn of_shape(&self) -> Self {
         let shared = Self { layer: None, motion: None, trigger: None, walkable: None, mass: None, ..self.clone() };
         Self { group: None, prefab: None, marker: None, ..shared }
+            .with(&[Self::DYNAMICS_KEYS, Self::JOINT_KEYS], &Self::default())
     }
 
     pub(super) fn hull(&self) -> HullSettings {

@@ -3,7 +3,7 @@
 use std::f64::consts::FRAC_1_SQRT_2;
 
 use glam::DQuat;
-use hullpack_schema::Transform;
+use hullpack_schema::{Axes, Axis, Transform};
 
 /// The axis of a file that points up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,6 +34,16 @@ impl Units {
             Up::Y => DQuat::IDENTITY,
             Up::Z => DQuat::from_xyzw(-FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2),
         }
+    }
+
+    /// The axes of a pack that lie along some axes of the file.
+    pub(super) fn axes(self, axes: Axes) -> Axes {
+        let converted = |axis| match (self.up, axis) {
+            (Up::Z, Axis::Y) => Axis::Z,
+            (Up::Z, Axis::Z) => Axis::Y,
+            _ => axis,
+        };
+        axes.iter().map(converted).collect()
     }
 
     /// From the file's space to a pack's, unless they are the same.

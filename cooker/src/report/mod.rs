@@ -36,6 +36,8 @@ pub struct Report {
     pub reused: usize,
     /// How many markers the level has.
     pub markers: usize,
+    /// How many joints the level has.
+    pub joints: usize,
     /// How many prefabs there are.
     pub prefabs: usize,
 }

@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use glam::{DVec3, Vec3};
-use hullpack_schema::limits::MAX_INSTANCES;
-use hullpack_schema::{Motion, Transform};
+use hullpack_schema::limits::MAX_JOINTS;
+use hullpack_schema::{Drive, Motion, Transform};
 
 use super::values::{check_names, check_transform};
 use crate::description::{BodyDescription, Description, JointDescription};
@@ -26,8 +26,8 @@ pub(super) fn check(Description { bodies, joints, .. }: &mut Description, diagno
     if joints.is_empty() {
         return;
     }
-    if joints.len() > MAX_INSTANCES {
-        let message = format!("the level has {} joints, and the limit is {MAX_INSTANCES}", joints.len());
+    if joints.len() > MAX_JOINTS {
+        let message = format!("the level has {} joints, and the limit is {MAX_JOINTS}", joints.len());
         diagnostics.push(Diagnostic::error(Code::OverLimit, message, "Split it into several packs."));
     }
     check_names(
@@ -40,7 +40,8 @@ pub(super) fn check(Description { bodies, joints, .. }: &mut Description, diagno
         let faults = [check_bodies(joint, &motions), check_constraint(joint), make_rigid(joint)];
         let is_sound = faults.iter().all(Result::is_ok);
         let is_idle = is_sound && ends(joint).all(|end| motions[&end] != Motion::Dynamic);
-        for mut finding in faults.into_iter().filter_map(Result::err).chain(is_idle.then(idle)) {
+        let notes = [is_idle.then(idle), joint.constraint.drives.iter().find_map(check_gains)];
+        for mut finding in faults.into_iter().filter_map(Result::err).chain(notes.into_iter().flatten()) {
             finding.message = format!("the joint `{}`: {}", joint.name, finding.message);
             diagnostics.push(finding.at_node(joint.node()));
         }
@@ -85,6 +86,17 @@ fn check_constraint(joint: &JointDescription) -> Result<(), Diagnostic> {
 fn idle() -> Diagnostic {
     let message = "neither of its bodies is dynamic, so it holds nothing until the game makes one so";
     Diagnostic::note(Code::InvalidJoint, message, "Make one of them dynamic, or remove the joint.")
+}
+
+/// Exporters write every field of a drive, so a target that nothing pulls towards is only a note.
+fn check_gains(drive: &Drive) -> Option<Diagnostic> {
+    let pairs = [
+        ("position", drive.position, "stiffness", drive.spring.stiffness),
+        ("velocity", drive.velocity, "damping", drive.spring.damping),
+    ];
+    let (target, _, gain, _) = pairs.into_iter().find(|&(_, target, _, gain)| target != 0.0 && gain == 0.0)?;
+    let message = format!("the {target} of a drive has no effect, because its {gain} is 0");
+    Some(Diagnostic::note(Code::InvalidJoint, message, format!("Give the drive a `{gain}`.")))
 }
 
 /// Takes the scale out of both frames, and keeps what a mirror in it means.

@@ -47,9 +47,10 @@ pub(in crate::cli) fn print(out: &mut impl Write, differences: &Differences) -> 
     if differences.identical {
         return writeln!(out, "the packs have the same id, and so the same collision");
     }
-    let Differences { bodies, markers, prefabs, shapes, materials, layers, .. } = differences;
+    let Differences { bodies, joints, markers, prefabs, shapes, materials, layers, .. } = differences;
     let groups = [
         ("bodies", bodies),
+        ("joints", joints),
         ("markers", markers),
         ("prefabs", prefabs),
         ("shapes", shapes),
@@ -89,7 +90,10 @@ fn print_group(out: &mut impl Write, title: &str, group: &Group) -> io::Result<(
 }
 
 fn describe(Change { key, old, new, .. }: &Change) -> String {
-    let (owner, last) = key.rsplit_once('.').filter(|_| !key.contains("properties.")).unwrap_or(("", key));
+    let (owner, last) = key
+        .rsplit_once('.')
+        .filter(|_| !key.contains("properties.") && !key.contains("part_layers."))
+        .unwrap_or(("", key));
     match (HASHES.iter().find(|(hash, _)| *hash == last), old, new) {
         (Some((_, meaning)), ..) if owner.is_empty() => (*meaning).to_owned(),
         (Some((_, meaning)), ..) => format!("{owner}: {meaning}"),

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 
 use hullpack_inspect::Survey;
-use hullpack_inspect::records::{BodyRecord, PackRecord, ShapeRecord};
+use hullpack_inspect::records::{BodyRecord, JointRecord, PackRecord, ShapeRecord, TuningRecord};
 use indicatif::HumanBytes;
+use serde_json::{Value, json};
 
 use super::source::Source;
 use crate::cli::Failure;
@@ -56,6 +57,9 @@ impl Inspect {
         writeln!(out, "  shapes     {}", census(shapes.iter().map(|shape| shape.kind)))?;
         let roles = bodies.iter().map(|body| if body.trigger { "trigger" } else { body.motion });
         writeln!(out, "  bodies     {}", census(roles))?;
+        if !pack.joints.is_empty() {
+            writeln!(out, "  joints     {}", pack.joints.len())?;
+        }
         if !pack.markers.is_empty() {
             writeln!(out, "  markers    {}", Printable(census(pack.markers.iter().map(|marker| marker.kind))))?;
         }
@@ -84,15 +88,16 @@ impl Inspect {
             [(*name).to_owned(), (*shape).to_owned(), motion, point(pose.translation)]
         };
         self.table(out, ["body", "shape", "motion", "position"], pack.bodies.iter().map(body))?;
+        self.table(out, ["dynamics", "of", "value"], Vec::from_iter(all_bodies().flat_map(dynamics)).into_iter())?;
+        self.table(out, ["joint", "between", "and", "position", "contents"], pack.joints.iter().map(joint))?;
 
         let markers =
             pack.markers.iter().map(|it| [it.name.to_owned(), it.kind.to_owned(), point(it.pose.translation)]);
         self.table(out, ["marker", "kind", "position"], markers)?;
-        let prefabs = pack
-            .prefabs
-            .iter()
-            .map(|it| [it.name.to_owned(), it.bodies.len().to_string(), it.markers.len().to_string()]);
-        self.table(out, ["prefab", "bodies", "markers"], prefabs)?;
+        let prefabs = pack.prefabs.iter().map(|it| {
+            [it.name.to_owned(), it.bodies.len().to_string(), it.joints.len().to_string(), it.markers.len().to_string()]
+        });
+        self.table(out, ["prefab", "bodies", "joints", "markers"], prefabs)?;
 
         let all_markers = pack.markers.iter().chain(pack.prefabs.iter().flat_map(|prefab| &prefab.markers));
         let owners =
@@ -139,12 +144,35 @@ fn census_by_name<'a>(words: impl Iterator<Item = &'a str>) -> String {
     if entries.is_empty() { "none".to_owned() } else { entries.join(", ") }
 }
 
+/// A row for each value of a body's tuning and velocity that is not the default, and for each part with a layer.
+fn dynamics(body: &BodyRecord<'_>) -> Vec<[String; 3]> {
+    let mut values = Vec::new();
+    if let Some(Value::Object(tuning)) = body.tuning.as_ref().map(|tuning| json!(tuning)) {
+        let usual = json!(TuningRecord::default());
+        values.extend(tuning.into_iter().filter(|(key, value)| usual[key] != *value));
+    }
+    let velocities = [("linear_velocity", body.linear_velocity), ("angular_velocity", body.angular_velocity)];
+    values.extend(velocities.iter().filter(|(_, it)| *it != [0.0; 3]).map(|&(key, it)| (key.to_owned(), json!(it))));
+    values.extend(body.part_layers.iter().map(|(part, layer)| (format!("part_layers.{part}"), json!(layer))));
+    values.into_iter().map(|(key, value)| [key, body.name.to_owned(), value.to_string()]).collect()
+}
+
+fn joint(JointRecord { name, bodies, frames, limits, drives, .. }: &JointRecord<'_>) -> [String; 5] {
+    let [first, second] = bodies.map(|body| body.unwrap_or("(the world)").to_owned());
+    let contents = amounts([(limits.len(), "limit", "limits"), (drives.len(), "drive", "drives")]);
+    [(*name).to_owned(), first, second, point(frames[0].translation), contents]
+}
+
 fn contents(shape: &ShapeRecord<'_>) -> String {
-    let amounts = [
+    amounts([
         (shape.parts.len(), "part", "parts"),
         (usize::try_from(shape.triangles).unwrap_or(usize::MAX), "triangle", "triangles"),
         (shape.points.unwrap_or(0), "point", "points"),
-    ];
+    ])
+}
+
+/// `2 parts, 1 point`, without what there is none of.
+fn amounts<const N: usize>(amounts: [(usize, &str, &str); N]) -> String {
     let present = amounts.into_iter().filter(|&(amount, ..)| amount > 0);
     present.map(|(amount, one, many)| counted(amount, one, many)).collect::<Vec<_>>().join(", ")
 }

@@ -31,6 +31,8 @@ const HOMES: Homes = &[
     (&["nodes", "meshes", "files", "override", "collision"], "under [[rule]]"),
     (Settings::ROLE_KEYS, "under [[rule]]"),
     (Settings::BODY_KEYS, "under [defaults] or [[rule]]"),
+    (Settings::DYNAMICS_KEYS, "under [defaults] or [[rule]]"),
+    (Settings::JOINT_KEYS, "under [[rule]]"),
     (Settings::LIMIT_KEYS, "under [limits] or [[rule]]"),
     (gates::KEYS, "under [diagnostics] or [[rule]]"),
     (IMPORT_KEYS, "under [import]"),
@@ -82,7 +84,10 @@ impl Parser<'_> {
                     self.config.signer =
                         self.reader.check(key, value, Scalar::name).zip(Some(self.reader.position(value.span())));
                 }
-                "defaults" => self.config.defaults = self.defaults(value, &[&["unmarked"], Settings::BODY_KEYS]),
+                "defaults" => {
+                    self.config.defaults =
+                        self.defaults(value, &[&["unmarked"], Settings::BODY_KEYS, Settings::DYNAMICS_KEYS]);
+                }
                 "limits" => self.config.limits = self.defaults(value, &[Settings::LIMIT_KEYS]),
                 "import" => self.import(value),
                 "keep" => self.keep(value),

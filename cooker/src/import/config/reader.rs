@@ -116,6 +116,7 @@ fn scalar<'v>(value: &'v DeValue) -> Scalar<'v> {
         DeValue::Integer(integer) => {
             i64::from_str_radix(integer.as_str(), integer.radix()).map_or(Scalar::Other, |n| Scalar::Number(n as f64))
         }
+        DeValue::Array(items) => Scalar::list(items.iter().map(|item| scalar(item.get_ref()))),
         _ => Scalar::Other,
     }
 }

@@ -21,8 +21,11 @@ pub(super) fn explain(places: Places, planned: &Planned, wanted: &str) -> Fallib
     let omission = planned.omitted.iter().find(|&&(node, _)| is_it(node));
     let at = collider.map(|it| it.node).or(omission.map(|it| it.0)).unwrap_or(asked);
     let part = collider.or_else(|| planned.colliders.iter().find(|collider| collider.owner == asked));
+    let is_a_joint = planned.joints.iter().any(|joint| joint.node == asked);
 
     let outcome = match (part, &marks[asked].marker, omission) {
+        (Some(part), ..) if is_a_joint && is_it(part.owner) => "is a joint, and the body".to_owned(),
+        (None, None, _) if is_a_joint => format!("is the joint `{}`", places.name(asked, 0)),
         (Some(part), ..) if is_it(part.owner) => "is the body".to_owned(),
         (Some(_), ..) => "is a part of the body".to_owned(),
         (None, Some(kind), _) => format!("is a marker of the kind `{kind}`, and does not collide"),
@@ -30,8 +33,8 @@ pub(super) fn explain(places: Places, planned: &Planned, wanted: &str) -> Fallib
         (None, None, None) => "has no mesh or shape of its own, and passes these settings down".to_owned(),
     };
     let mut chose = match part {
-        Some(Collider { settings, kind, .. }) if collider.is_some() => {
-            Settings { kind: Some(*kind), ..settings.clone() }
+        Some(Collider { settings, kind, part_layer, .. }) if collider.is_some() => {
+            Settings { kind: Some(*kind), layer: part_layer.clone().or(settings.layer.clone()), ..settings.clone() }
         }
         Some(Collider { settings, .. }) => settings.of_body().or(&marks[at].explicit()),
         None => marks[at].explicit().or(marks[at].rules_that_yield()),
@@ -58,7 +61,7 @@ pub(super) fn explain(places: Places, planned: &Planned, wanted: &str) -> Fallib
         };
         voices.push(Voice::new(kind, Authority::Default, why));
         let group = marks[part.owner].group.map(|root| format!("the group `{}`", scene.path(root)));
-        let shared = part.settings.of_body();
+        let shared = Settings { layer: chose.layer.clone(), ..part.settings.of_body() };
         let differs = |voice: &Voice| voice.settings.contradictions(&shared).next().is_some();
         voices.extend(
             group

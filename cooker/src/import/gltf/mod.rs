@@ -79,6 +79,6 @@ fn plan_and_build(context: &Context, options: &ImportOptions, imported: &mut Imp
     if let Some(node) = &options.explain {
         imported.explained(explain::explain(places, &planned, node));
     }
-    build::describe(places, &physics.shapes, &planned.colliders, &options.meshes, imported);
+    build::describe(places, &physics.shapes, &planned, &options.meshes, imported);
     physics.define_surfaces(&mut imported.description);
 }

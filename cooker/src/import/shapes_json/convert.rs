@@ -3,17 +3,19 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
+use hullpack_schema::Inertia;
 
+use super::joint;
 use super::syntax::{self, Kind};
 use crate::description::PropertyMap;
-use crate::import::property;
 use crate::import::settings::{self, Settings};
 use crate::import::units::Units;
 use crate::import::whole::Whole;
+use crate::import::{dynamics, property};
 use crate::{
-    BodyDescription, Code, Diagnostic, Fallback, Geometry, HeightField, MarkerDescription, Motion, Primitive,
-    ShapeDescription, ShapeId, TriangleMesh,
+    BodyDescription, Code, Diagnostic, Geometry, HeightField, MarkerDescription, Primitive, ShapeDescription, ShapeId,
+    TriangleMesh,
 };
 
 /// A shape, the children that are still to be put into it, and its settings as they were written.
@@ -51,10 +53,7 @@ pub(super) fn shape(
     let own = Settings {
         material: written.material.map(Into::into),
         density: written.density,
-        fallback: written.fallback.map(|fallback| match fallback {
-            syntax::Fallback::Box => Some(Fallback::Box),
-            syntax::Fallback::Hull => Some(Fallback::Hull),
-        }),
+        fallback: written.fallback.map(|fallback| Some(fallback.into())),
         ..settings_of(&kind)
     };
     // Several materials are written ones too, although no setting can hold them.
@@ -149,14 +148,31 @@ fn height_field(field: syntax::HeightField) -> Result<HeightField, Diagnostic> {
     Ok(HeightField { slots: plain(slots), ..HeightField::new(size, columns, heights) })
 }
 
-pub(super) fn body_settings(written: &syntax::Body) -> Settings {
-    let &syntax::Body { ref layer, motion, trigger, walkable, mass, .. } = written;
-    let motion = motion.map(|motion| match motion {
-        syntax::Motion::Static => Motion::Static,
-        syntax::Motion::Kinematic => Motion::Kinematic,
-        syntax::Motion::Dynamic => Motion::Dynamic,
-    });
-    Settings { layer: layer.as_deref().map(Into::into), motion, trigger, walkable, mass, ..Settings::default() }
+pub(super) fn body_settings(written: &syntax::Body) -> Result<Settings, Diagnostic> {
+    let moments = written.inertia.map(|moments| moments.map(|moment| moment.unwrap_or(f32::INFINITY)));
+    if moments.is_none() && written.inertia_axes.is_some() {
+        let message = "the body has `inertia_axes`, and no `inertia`";
+        return Err(Diagnostic::error(Code::InvalidShapesFile, message, "Give both, or neither."));
+    }
+    let axes = written.inertia_axes.map_or(Quat::IDENTITY, Quat::from_array);
+    Ok(Settings {
+        layer: written.layer.as_deref().map(Into::into),
+        motion: written.motion.map(Into::into),
+        trigger: written.trigger,
+        walkable: written.walkable,
+        mass: written.mass,
+        center_of_mass: written.center_of_mass.map(Vec3::from),
+        inertia: moments.map(|moments| Inertia { moments: moments.into(), axes }),
+        gravity_factor: written.gravity_factor,
+        linear_damping: written.linear_damping,
+        angular_damping: written.angular_damping,
+        locked_translation: written.locked_translation.as_deref().map(joint::axes),
+        locked_rotation: written.locked_rotation.as_deref().map(joint::axes),
+        continuous: written.continuous,
+        linear_velocity: written.linear_velocity.map(Vec3::from),
+        angular_velocity: written.angular_velocity.map(Vec3::from),
+        ..Settings::default()
+    })
 }
 
 pub(super) fn body(
@@ -167,12 +183,17 @@ pub(super) fn body(
     units: Units,
 ) -> BodyDescription {
     let plain = BodyDescription::new(name, shape, units.convert(written.transform()));
+    let [linear_velocity, angular_velocity] = dynamics::velocity(settings, units, &plain.transform);
     BodyDescription {
         motion: settings.motion.unwrap_or(plain.motion),
         layer: settings.layer.as_deref().map_or(plain.layer, str::to_owned),
         trigger: settings.trigger.unwrap_or(plain.trigger),
         walkable: settings.walkable.unwrap_or(plain.walkable),
         mass: settings.mass,
+        tuning: dynamics::tuning(settings, units),
+        linear_velocity,
+        angular_velocity,
+        part_layers: written.part_layers.unwrap_or_default(),
         properties: properties(written.properties),
         ..plain
     }

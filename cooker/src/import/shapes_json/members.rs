@@ -1,4 +1,4 @@
-//! The bodies and markers of the level, and of each prefab.
+//! The bodies, joints and markers of the level, and of each prefab.
 
 use std::collections::HashSet;
 
@@ -7,16 +7,16 @@ use serde_json::value::RawValue;
 
 use super::ruling::Ruling;
 use super::source::Source;
-use super::syntax::{Body, Marker, Prefab};
-use super::{Linker, convert};
+use super::syntax::{Body, Joint, Marker, Prefab};
+use super::{Linker, convert, joint};
 use crate::import::explanation::{self, Explanation};
 use crate::import::settings::{Kind, Settings};
 use crate::import::unique::UniqueNames;
 use crate::import::units::Units;
 use crate::import::{Fallible, Gates};
-use crate::{BodyDescription, Code, Diagnostic, MarkerDescription};
+use crate::{BodyDescription, Code, Diagnostic, JointDescription, MarkerDescription, Motion};
 
-type Listed<'a> = Prefab<&'a RawValue, &'a RawValue>;
+type Listed<'a> = Prefab<&'a RawValue, &'a RawValue, &'a RawValue>;
 
 pub(super) struct Members<'a, 'l> {
     pub(super) source: &'a Source<'a>,
@@ -45,7 +45,7 @@ impl<'a> Members<'a, '_> {
         for (name, prefab) in prefabs {
             let fault = if !names.insert(name) {
                 Diagnostic::error(Code::DuplicateName, format!("two prefabs are named `{name}`"), "Rename one.")
-            } else if prefab.bodies.is_empty() && prefab.markers.is_empty() {
+            } else if prefab.bodies.is_empty() && prefab.joints.is_empty() && prefab.markers.is_empty() {
                 Diagnostic::warning(
                     Code::UnusedMark,
                     "the prefab is empty, and was left out",
@@ -60,14 +60,17 @@ impl<'a> Members<'a, '_> {
     }
 
     /// A faulty member is reported and left out.
-    pub(super) fn add(&mut self, prefab: Option<&str>, Prefab { bodies, markers }: &Listed<'a>) {
-        let mut unnamed = UniqueNames::default();
+    pub(super) fn add(&mut self, prefab: Option<&str>, Prefab { bodies, joints, markers }: &Listed<'a>) {
+        let (mut unnamed, mut left_out) = (UniqueNames::default(), HashSet::new());
         for text in bodies {
             if let Some(mut body) = self.parse::<Body>(prefab, text) {
                 let name = body.name.take().unwrap_or_else(|| unnamed.claim(&body.shape));
-                self.add_body(prefab, name, body, self.source.position(text.get().as_bytes()));
+                if !self.add_body(prefab, name.clone(), body, self.source.position(text.get().as_bytes())) {
+                    left_out.insert(name);
+                }
             }
         }
+        self.add_joints(prefab, joints, &left_out);
         let mut unnamed = UniqueNames::default();
         for text in markers {
             if let Some(mut marker) = self.parse::<Marker>(prefab, text) {
@@ -78,9 +81,51 @@ impl<'a> Members<'a, '_> {
         }
     }
 
-    fn add_body(&mut self, prefab: Option<&str>, name: String, body: Body, position: (usize, usize)) {
-        let (node, written) = (path(prefab, &name), convert::body_settings(&body));
-        let settings = self.ruling.settle(Some(&node), &body.shape, &written);
+    /// `left_out` are the names of the bodies that a fault or a rule removed.
+    fn add_joints(&mut self, prefab: Option<&str>, joints: &[&'a RawValue], left_out: &HashSet<String>) {
+        let mut unnamed = UniqueNames::default();
+        for text in joints {
+            let Some(mut written) = self.parse::<Joint>(prefab, text) else { continue };
+            let last_body = written.bodies.iter().flatten().last().map_or("joint", String::as_str);
+            let name = written.name.take().unwrap_or_else(|| unnamed.claim(last_body));
+            let (node, (line, column)) = (path(prefab, &name), self.source.position(text.get().as_bytes()));
+            let converted = match written.bodies.iter().flatten().find(|&body| left_out.contains(body)) {
+                Some(lost) => {
+                    let message = format!("the joint was left out with its body `{lost}`");
+                    Err(Diagnostic::warning(Code::NotCooked, message, "Let that body collide, or remove the joint."))
+                }
+                None => joint::joint(name, &written, self.units),
+            };
+            match converted {
+                Ok(joint) => {
+                    let (prefab, node) = (prefab.map(str::to_owned), prefab.map(|_| node));
+                    self.linker.description.add_joint(JointDescription { prefab, node, ..joint });
+                }
+                Err(fault) => self.linker.diagnostics.push(fault.at_node(node).at_position(line, column)),
+            }
+        }
+    }
+
+    /// Says whether the body was added.
+    fn add_body(&mut self, prefab: Option<&str>, name: String, body: Body, position: (usize, usize)) -> bool {
+        let node = path(prefab, &name);
+        let written = match convert::body_settings(&body) {
+            Ok(written) => written,
+            Err(fault) => {
+                self.linker.diagnostics.push(fault.at_node(node).at_position(position.0, position.1));
+                return false;
+            }
+        };
+        let mut settings = self.ruling.settle(Some(&node), &body.shape, &written);
+        // A rule for a whole file is meant for what moves in it. What a static body says itself, validation reports.
+        if settings.motion.unwrap_or_default() == Motion::Static && settings.dynamics_keys().ne(written.dynamics_keys())
+        {
+            let message = "the tuning or the velocity that a rule gives has no effect on a static body";
+            self.linker.diagnostics.push(
+                Diagnostic::note(Code::UnusedMark, message, "Give it a `motion` if it should move.").at_node(&node),
+            );
+            settings = settings.with_dynamics(&written);
+        }
         if let Some(seen) = &mut self.seen {
             seen.push(Seen {
                 prefab: prefab.map(str::to_owned),
@@ -90,11 +135,11 @@ impl<'a> Members<'a, '_> {
             });
         }
         let shape = self.linker.resolve(&body.shape, &node, position);
-        if let Some(shape) = shape.filter(|_| settings.kind != Some(Kind::None)) {
-            let body = convert::body(name, shape, body, &settings, self.units);
-            let (prefab, node) = (prefab.map(str::to_owned), prefab.map(|_| node));
-            self.linker.description.add_body(BodyDescription { prefab, node, ..body });
-        }
+        let Some(shape) = shape.filter(|_| settings.kind != Some(Kind::None)) else { return false };
+        let body = convert::body(name, shape, body, &settings, self.units);
+        let (prefab, node) = (prefab.map(str::to_owned), prefab.map(|_| node));
+        self.linker.description.add_body(BodyDescription { prefab, node, ..body });
+        true
     }
 
     fn parse<T: Deserialize<'a>>(&mut self, prefab: Option<&str>, text: &'a RawValue) -> Option<T> {

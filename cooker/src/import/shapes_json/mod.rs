@@ -1,6 +1,7 @@
 //! `.shapes.json`: the description itself, as text.
 
 mod convert;
+mod joint;
 mod members;
 mod ruling;
 mod source;
@@ -12,7 +13,7 @@ use self::convert::Converted;
 use self::members::Members;
 use self::ruling::Ruling;
 use self::source::Source;
-use self::syntax::{Body, File, Marker, Prefab};
+use self::syntax::{Body, File, Joint, Marker, Prefab};
 use crate::import::config::FileRules;
 use crate::import::settings::Settings;
 use crate::import::{ImportOptions, Imported, nearest};
@@ -23,7 +24,7 @@ const SUGGESTIONS: usize = 20;
 
 /// The JSON Schema of `.shapes.json` files, with which editors complete and check them.
 pub fn shapes_json_schema() -> String {
-    format!("{:#}\n", schemars::schema_for!(File<syntax::Shape, Body, Marker>).as_value())
+    format!("{:#}\n", schemars::schema_for!(File<syntax::Shape, Body, Joint, Marker>).as_value())
 }
 
 /// A shape whose children are still names.
@@ -45,7 +46,7 @@ pub(super) fn read(text: &str, rules: &FileRules, options: &ImportOptions, impor
     let Imported { description, diagnostics, .. } = imported;
     let bytes = text.as_bytes();
     let source = Source::new(bytes);
-    let mut file: File<&RawValue, &RawValue, &RawValue> = match source.parse(bytes) {
+    let mut file: File<&RawValue, &RawValue, &RawValue, &RawValue> = match source.parse(bytes) {
         Ok(file) => file,
         Err(fault) => return diagnostics.push(fault),
     };
@@ -75,7 +76,7 @@ pub(super) fn read(text: &str, rules: &FileRules, options: &ImportOptions, impor
 
     let seen = options.explain.as_ref().map(|_| Vec::new());
     let mut members = Members { source: &source, linker, ruling, units: rules.config.units, seen };
-    members.add(None, &Prefab { bodies: file.bodies, markers: file.markers });
+    members.add(None, &Prefab { bodies: file.bodies, joints: file.joints, markers: file.markers });
     members.add_prefabs(&file.prefabs);
     if let Some((wanted, seen)) = options.explain.as_deref().zip(members.seen) {
         let written = |shape: &str| {

@@ -20,7 +20,11 @@ impl<'a> Ruling<'a> {
         let mut for_this_file: Vec<_> = rules.all().filter(|&rule| rules.get(rule).asks(Subject::Files)).collect();
         for rule in for_this_file.iter().map(|&rule| rules.get(rule)) {
             let has_effect = |key: &str| match key {
-                _ if rule.asks(Subject::Materials) || Settings::ROLE_KEYS.contains(&key) => false,
+                _ if rule.asks(Subject::Materials)
+                    || [Settings::ROLE_KEYS, Settings::JOINT_KEYS].concat().contains(&key) =>
+                {
+                    false
+                }
                 "collision" => rule.settings.kind == Some(Kind::None),
                 _ => rule.settings.of_body().get(key).is_some() || !rule.asks(Subject::Nodes),
             };

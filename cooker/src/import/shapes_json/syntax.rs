@@ -15,9 +15,9 @@ type Point = [f32; 3];
 /// Collision shapes, and the bodies that place them. Lengths are in metres, and +Y is up.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "an object with `shapes` and `bodies`")]
-#[serde(bound(deserialize = "S: Deserialize<'de>, B: Deserialize<'de>, M: Deserialize<'de>"))]
+#[serde(bound(deserialize = "S: Deserialize<'de>, B: Deserialize<'de>, J: Deserialize<'de>, M: Deserialize<'de>"))]
 #[schemars(title = "hullpack shapes")]
-pub(super) struct File<S, B, M> {
+pub(super) struct File<S, B, J, M> {
     /// Where editors find this schema.
     #[serde(rename = "$schema")]
     _schema: Option<String>,
@@ -29,25 +29,33 @@ pub(super) struct File<S, B, M> {
     #[serde(default = "Vec::new")]
     #[schemars(skip_serializing)]
     pub(super) bodies: Vec<B>,
+    /// The joints between them.
+    #[serde(default = "Vec::new")]
+    #[schemars(skip_serializing)]
+    pub(super) joints: Vec<J>,
     /// The markers of the level.
     #[serde(default = "Vec::new")]
     #[schemars(skip_serializing)]
     pub(super) markers: Vec<M>,
     /// The prefabs, by name. They are not placed; a game spawns them.
     #[serde(default = "Vec::new", deserialize_with = "entries")]
-    #[schemars(with = "BTreeMap<String, Prefab<B, M>>", skip_serializing)]
-    pub(super) prefabs: Vec<(String, Prefab<B, M>)>,
+    #[schemars(with = "BTreeMap<String, Prefab<B, J, M>>", skip_serializing)]
+    pub(super) prefabs: Vec<(String, Prefab<B, J, M>)>,
 }
 
-/// Bodies and markers that are spawned together.
+/// Bodies, joints and markers that are spawned together.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "an object with `bodies` and `markers`")]
-#[serde(bound(deserialize = "B: Deserialize<'de>, M: Deserialize<'de>"))]
-pub(super) struct Prefab<B, M> {
+#[serde(bound(deserialize = "B: Deserialize<'de>, J: Deserialize<'de>, M: Deserialize<'de>"))]
+pub(super) struct Prefab<B, J, M> {
     /// Its bodies, in its own frame.
     #[serde(default = "Vec::new")]
     #[schemars(skip_serializing)]
     pub(super) bodies: Vec<B>,
+    /// The joints between them, in its own frame.
+    #[serde(default = "Vec::new")]
+    #[schemars(skip_serializing)]
+    pub(super) joints: Vec<J>,
     /// Its markers, in its own frame.
     #[serde(default = "Vec::new")]
     #[schemars(skip_serializing)]
@@ -205,19 +213,27 @@ kinds! {
     "empty" empty: Empty {}
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Fallback {
-    Box,
-    Hull,
+/// Declares the words for the variants of enums that have the same names in the cooker.
+macro_rules! words {
+    ($($name:ident as $meaning:ty { $($variant:ident),* })*) => {$(
+        #[derive(Clone, Copy, Deserialize, JsonSchema)]
+        #[serde(rename_all = "snake_case")]
+        pub(super) enum $name { $($variant),* }
+
+        impl From<$name> for $meaning {
+            fn from(word: $name) -> Self {
+                match word { $($name::$variant => Self::$variant),* }
+            }
+        }
+    )*};
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Motion {
-    Static,
-    Kinematic,
-    Dynamic,
+words! {
+    Fallback as crate::Fallback { Box, Hull }
+    Motion as crate::Motion { Static, Kinematic, Dynamic }
+    Axis as hullpack_schema::Axis { X, Y, Z }
+    Freedom as hullpack_schema::Freedom { Linear, Angular }
+    DriveMode as hullpack_schema::DriveMode { Force, Acceleration }
 }
 
 /// Declares an object that stands somewhere. Flattening a shared struct would let unknown keys through.
@@ -272,6 +288,30 @@ placement! {
         pub(super) walkable: Option<bool>,
         /// In kg, if it is not to follow from the shape's volume and density.
         pub(super) mass: Option<f32>,
+        /// In the shape's own coordinates, in place of that of the shape.
+        pub(super) center_of_mass: Option<Point>,
+        /// Its principal moments of inertia, in kg·m². `null` is infinite.
+        pub(super) inertia: Option<[Option<f32>; 3]>,
+        /// A unit quaternion that turns its own axes into those of `inertia`.
+        pub(super) inertia_axes: Option<[f32; 4]>,
+        /// Multiplies gravity; 1 by default.
+        pub(super) gravity_factor: Option<f32>,
+        /// The rate at which it loses speed, in 1/s; 0 by default.
+        pub(super) linear_damping: Option<f32>,
+        /// The rate at which it loses spin, in 1/s; 0 by default.
+        pub(super) angular_damping: Option<f32>,
+        /// The axes of the world along which no force can move it.
+        pub(super) locked_translation: Option<Vec<Axis>>,
+        /// The axes of the world about which no torque can turn it.
+        pub(super) locked_rotation: Option<Vec<Axis>>,
+        /// Whether it is swept against moving bodies when it is fast.
+        pub(super) continuous: Option<bool>,
+        /// The velocity with which it starts, in m/s and in its own axes.
+        pub(super) linear_velocity: Option<Point>,
+        /// The spin with which it starts, in rad/s and in its own axes.
+        pub(super) angular_velocity: Option<Point>,
+        /// The name of a layer for each part of its compound that is not on `layer`, by the part's name.
+        pub(super) part_layers: Option<BTreeMap<String, String>>,
         /// Any values of your own, for the game to read.
         pub(super) properties: Option<BTreeMap<String, serde_json::Value>>,
     }
@@ -286,5 +326,90 @@ placement! {
         pub(super) name: Option<String>,
         /// Any values of your own, for the game to read.
         pub(super) properties: Option<BTreeMap<String, serde_json::Value>>,
+    }
+}
+
+placement! {
+    /// A joint between two bodies. Its transform is its frame, in the level or the prefab; only the signs of the scale count.
+    Joint, "an object with `bodies`" {
+        /// The names of two bodies of the same level or prefab. `null` is the fixed world.
+        pub(super) bodies: [Option<String>; 2],
+        /// Unique among the joints of its level or prefab. Without one, it takes the name of its last body.
+        pub(super) name: Option<String>,
+        /// Welds the bodies together.
+        pub(super) fixed: Option<Nothing>,
+        /// Lets them turn about one axis of the frame, within a range in radians.
+        pub(super) hinge: Option<Travel>,
+        /// Lets them slide along one axis of the frame.
+        pub(super) slider: Option<Travel>,
+        /// Keeps them together at one point, about which they turn freely.
+        pub(super) ball: Option<Nothing>,
+        /// Keeps the two frames within a distance.
+        pub(super) rope: Option<Rope>,
+        /// Ranges within which the second frame stays, beside those of the joint's kind.
+        pub(super) limits: Option<Vec<Limit>>,
+        /// Motors and springs.
+        pub(super) drives: Option<Vec<Drive>>,
+        /// The force above which it breaks, in N.
+        pub(super) break_force: Option<f32>,
+        /// The torque above which it breaks, in N·m.
+        pub(super) break_torque: Option<f32>,
+        /// Whether the two bodies still collide with each other. By default only those of a rope do.
+        pub(super) collides: Option<bool>,
+        /// Where the second body holds the joint, if that is not where the first does.
+        pub(super) second_frame: Option<Frame>,
+    }
+}
+
+placement! {
+    /// A frame in the level or the prefab.
+    Frame, "an object" {}
+}
+
+/// Declares objects that refuse unknown keys.
+macro_rules! objects {
+    ($($(#[$doc:meta])* $name:ident { $($fields:tt)* })*) => {$(
+        $(#[$doc])*
+        #[derive(Deserialize, JsonSchema)]
+        #[serde(deny_unknown_fields, expecting = "an object")]
+        pub(super) struct $name { $($fields)* }
+    )*};
+}
+
+objects! {
+    Nothing {}
+
+    /// An axis, and how far the second frame may go on it. An end that is not given is open.
+    Travel { pub(super) axis: Axis, pub(super) min: Option<f32>, pub(super) max: Option<f32> }
+
+    Rope { pub(super) length: f32 }
+
+    /// A range for the second frame, as seen from the first. An end that is not given is open.
+    Limit {
+        #[serde(rename = "type")]
+        pub(super) freedom: Freedom,
+        /// One axis bounds a signed distance or turn. Two make a cylinder or a cone, and three a ball.
+        pub(super) axes: Vec<Axis>,
+        pub(super) min: Option<f32>,
+        pub(super) max: Option<f32>,
+        /// Makes the limit soft, in N/m or N·m/rad.
+        pub(super) stiffness: Option<f32>,
+        /// Of a soft limit, in N·s/m or N·m·s/rad; 0 by default.
+        pub(super) damping: Option<f32>,
+    }
+
+    /// Pushes with `stiffness` times the way to `position`, plus `damping` times the difference from `velocity`.
+    Drive {
+        #[serde(rename = "type")]
+        pub(super) freedom: Freedom,
+        pub(super) axis: Axis,
+        /// Whether that gives a force, as it does by default, or an acceleration.
+        pub(super) mode: Option<DriveMode>,
+        pub(super) position: Option<f32>,
+        pub(super) velocity: Option<f32>,
+        pub(super) stiffness: Option<f32>,
+        pub(super) damping: Option<f32>,
+        /// The most that it exerts, in N or N·m.
+        pub(super) max_force: Option<f32>,
     }
 }

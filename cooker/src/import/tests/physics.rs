@@ -18,7 +18,7 @@ fn khr_file(nodes: Value, root: Value) -> File {
 fn colliders_under_one_motion_are_one_body_and_its_trigger_is_another() {
     let ball = json!({"geometry": {"shape": 0}, "physicsMaterial": 0});
     let nodes = json!([
-        khr("Cart", json!({"motion": {"mass": 40}, "trigger": {"geometry": {"shape": 1}}, "joint": {}})),
+        khr("Cart", json!({"motion": {"mass": 40}, "trigger": {"geometry": {"shape": 1}}})),
         khr("Wheel", json!({"collider": ball})),
         khr("Bed", json!({"collider": {"geometry": {"mesh": 0, "convexHull": true}}})),
         {"name": "Decor-col", "mesh": 0},
@@ -38,7 +38,7 @@ fn colliders_under_one_motion_are_one_body_and_its_trigger_is_another() {
     assert!(imported.body("Cart#trigger").trigger);
     let cone = Primitive::TaperedCylinder { top_radius: 0.0, bottom_radius: 0.25, half_height: 0.25 };
     assert_eq!(imported.primitive("Cart#trigger"), cone);
-    assert_eq!(imported.complaints(), [Code::NotCooked, Code::UnusedMark]);
+    assert_eq!(imported.complaints(), [Code::UnusedMark]);
 }
 
 #[test]

@@ -1,14 +1,21 @@
 //! Gathers colliders into named bodies, and places them.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
+use glam::Vec3;
 use hullpack_schema::limits::MAX_INSTANCES;
-use hullpack_schema::{Layer, Motion, Transform};
+use hullpack_schema::{Layer, Motion, Transform, Tuning};
+use rustc_hash::FxHashSet;
 
 use super::Places;
+use super::joints::Made;
 use super::kept::Kept;
+use crate::import::dynamics;
 use crate::import::gltf::file::affine::Affine;
+use crate::import::gltf::file::extensions::has_physics;
 use crate::import::gltf::file::instancing;
+use crate::import::gltf::marks::Context;
 use crate::import::gltf::marks::physics::{Shapes, Source};
 use crate::import::gltf::marks::plan::Collider;
 use crate::import::gltf::scene::{MAX_PATH_BYTES, paths_too_long};
@@ -27,7 +34,7 @@ struct BodyKey<'a> {
     owner: usize,
     trigger: bool,
     motion: Motion,
-    /// The layer, and whether it is not walkable. A dynamic body cannot be split, so it has none.
+    /// The layer, and whether it is not walkable. A dynamic body cannot be split, so its parts keep their layers.
     surface: Option<(Option<&'a str>, bool)>,
 }
 
@@ -45,13 +52,32 @@ impl<'a> BodyKey<'a> {
 struct Children {
     list: Vec<Child>,
     names: UniqueNames,
+    /// Of the parts that are not on their body's layer.
+    layers: BTreeMap<String, String>,
 }
 
 impl Children {
-    fn add(&mut self, name: &str, shape: ShapeId, placement: &Affine) {
+    /// `body` is the collider whose settings the body takes.
+    fn add(&mut self, name: &str, (collider, shape): Part, placement: &Affine, body: &Collider) {
         let child = Child::new(self.names.claim(name), shape, placement.transform);
+        if collider.layer() != body_layer(body) {
+            self.layers.insert(child.name.clone(), collider.layer().to_owned());
+        }
         self.list.push(Child { shear: placement.shear(), ..child });
     }
+}
+
+fn body_layer(collider: &Collider) -> &str {
+    collider.settings.layer.as_deref().unwrap_or(Layer::DEFAULT)
+}
+
+/// Where one body stands.
+struct Site {
+    /// Its number among the GPU instances of its node, if it is one.
+    instance: Option<usize>,
+    /// The frame of its node, in which its centre of mass, its inertia and its velocity are given.
+    node: Affine,
+    shape: Affine,
 }
 
 /// Refuses more instances, or longer names, than the limits allow.
@@ -78,6 +104,8 @@ pub(super) struct BodyBuilder<'a, 'k> {
     pub(super) kept: &'a mut Kept<'k>,
     pub(super) declared: &'a Shapes<'a>,
     pub(super) shape_names: &'a mut UniqueNames,
+    /// Kept only for a scene that has joints.
+    pub(super) made: Option<&'a mut Made>,
     pub(super) description: &'a mut Description,
     pub(super) diagnostics: &'a mut Vec<Diagnostic>,
 }
@@ -89,7 +117,10 @@ impl BodyBuilder<'_, '_> {
             bodies.entry(BodyKey::of(part.0)).or_default().push(part);
         }
         let (mut last_owner, mut labels) = (None, UniqueNames::default());
+        let owners = Vec::from_iter(bodies.keys().filter(|key| key.motion == Motion::Kinematic).map(|key| key.owner));
+        let split: FxHashSet<_> = owners.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]).collect();
         for (key, parts) in bodies {
+            let first = self.description.bodies.len();
             // An owner's further bodies are named for what sets them apart.
             let label = if last_owner.replace(key.owner) == Some(key.owner) {
                 let layer = parts[0].0.settings.layer.as_deref();
@@ -99,6 +130,34 @@ impl BodyBuilder<'_, '_> {
                 String::new()
             };
             self.add_bodies(&key, &parts, &label);
+            if split.contains(&key.owner) {
+                self.spin_as_one(first..self.description.bodies.len());
+            }
+            if !key.trigger {
+                self.record(&parts, first..self.description.bodies.len());
+            }
+        }
+    }
+
+    /// The kinematic bodies of one node would each turn about a centre of their own, and drift apart.
+    fn spin_as_one(&mut self, bodies: Range<usize>) {
+        for body in &mut self.description.bodies[bodies] {
+            if body.motion == Motion::Kinematic && body.angular_velocity != Vec3::ZERO {
+                body.tuning.center_of_mass.get_or_insert(Vec3::ZERO);
+            }
+        }
+    }
+
+    /// Notes which nodes some bodies were made of, for the joints at and below them.
+    fn record(&mut self, parts: &[Part], bodies: Range<usize>) {
+        let Some(made) = self.made.as_mut().filter(|_| !bodies.is_empty()) else { return };
+        for &(&Collider { owner, node, serves, .. }, _) in parts {
+            // A nameless mesh stands for its object only where it is no body in its own right.
+            let scene = self.places.context.scene;
+            let object = (!has_physics(scene.nodes[node].json)).then(|| scene.object_of(node));
+            for at in [Some(owner), Some(node), serves, object].into_iter().flatten() {
+                made.bodies.entry(at).or_insert_with(|| bodies.clone());
+            }
         }
     }
 
@@ -127,8 +186,14 @@ impl BodyBuilder<'_, '_> {
 
     fn add_simple(&mut self, collider: &Collider, shape: ShapeId, label: &str) {
         let world = self.places.world(collider.owner, collider.node);
-        for (instance, placement) in self.instances(collider, collider.node, &world) {
-            self.add_body(collider, instance, label, shape, &placement);
+        let is_instanced = self.is_instanced(collider.node);
+        for (instance, node) in self.places.instances(collider.node, &world, self.diagnostics) {
+            let site = Site {
+                instance: is_instanced.then_some(instance),
+                shape: self.shaped(collider, collider.node, node.clone()),
+                node,
+            };
+            self.add_body(collider, label, shape, &site, BTreeMap::new());
         }
     }
 
@@ -144,25 +209,33 @@ impl BodyBuilder<'_, '_> {
                 None => self.inside(first.owner, collider.node, &frame, &stretch),
             };
             for (instance, placement) in self.instances(collider, collider.node, &inside) {
-                children.add(&node.segment(instance), shape, &placement);
+                children.add(&node.segment(instance), (collider, shape), &placement, first);
             }
         }
-        let surface =
-            |collider: &Collider| (collider.settings.layer.clone(), collider.settings.walkable.unwrap_or(true));
-        if let Some((odd, _)) = parts.iter().find(|(collider, _)| surface(collider) != surface(first)) {
-            let message =
-                "a dynamic body has one layer and is walkable or not as a whole, so this part follows the first";
-            let warning = Diagnostic::warning(Code::NotCooked, message, "Give all its parts the same settings.");
+        let is_walkable = |collider: &Collider| collider.settings.walkable.unwrap_or(true);
+        if let Some((odd, _)) = parts.iter().find(|(collider, _)| is_walkable(collider) != is_walkable(first)) {
+            let message = "a dynamic body is walkable or not as a whole, so this part follows the first";
+            let warning = Diagnostic::warning(Code::NotCooked, message, "Give all its parts the same setting.");
             self.diagnostics.push(warning.at_node(scene.path(odd.node)));
         }
-        let Some(shape) = self.add_shape(first.owner, children, false) else { return };
-        let placements = match copied {
-            Some(mesh) => self.instances(first, mesh, &self.places.world(first.owner, mesh)),
-            None => vec![(0, frame.into())],
+        let Some(shape) = self.add_shape(first.owner, children.list, false) else { return };
+        let sites = match copied {
+            Some(mesh) => {
+                let copies = self.instances(first, mesh, &self.places.world(first.owner, mesh));
+                let site =
+                    |(instance, node): (usize, Affine)| Site { instance: Some(instance), shape: node.clone(), node };
+                copies.into_iter().map(site).collect()
+            }
+            None => vec![self.site_of(first.owner, frame)],
         };
-        for (instance, placement) in placements {
-            self.add_body(first, instance, label, shape, &placement);
+        for site in sites {
+            self.add_body(first, label, shape, &site, children.layers.clone());
         }
+    }
+
+    /// The site of a compound that stands in this `frame`.
+    fn site_of(&self, owner: usize, frame: Transform) -> Site {
+        Site { instance: None, node: self.places.world(owner, owner), shape: frame.into() }
     }
 
     /// A group is one body whatever is in it, so each instance of a mesh in it is a part.
@@ -193,11 +266,11 @@ impl BodyBuilder<'_, '_> {
             for base in bases {
                 self.instances(collider, collider.node, &base)
                     .iter()
-                    .for_each(|(_, placement)| children.add(&name, shape, placement));
+                    .for_each(|(_, placement)| children.add(&name, (collider, shape), placement, first));
             }
         }
-        if let Some(shape) = self.add_shape(first.owner, children, true) {
-            self.add_body(first, 0, label, shape, &frame.into());
+        if let Some(shape) = self.add_shape(first.owner, children.list, true) {
+            self.add_body(first, label, shape, &self.site_of(first.owner, frame), children.layers);
         }
     }
 
@@ -208,7 +281,7 @@ impl BodyBuilder<'_, '_> {
         below.map_or_else(|| self.places.world(owner, at).seen_from(frame), |below| stretch.nest(&below))
     }
 
-    fn add_shape(&mut self, owner: usize, Children { list, .. }: Children, seamless: bool) -> Option<ShapeId> {
+    fn add_shape(&mut self, owner: usize, list: Vec<Child>, seamless: bool) -> Option<ShapeId> {
         if list.is_empty() {
             return None;
         }
@@ -223,41 +296,85 @@ impl BodyBuilder<'_, '_> {
         }))
     }
 
-    fn add_body(&mut self, collider: &Collider, instance: usize, label: &str, shape: ShapeId, placement: &Affine) {
-        let (settings, key) = (&collider.settings, BodyKey::of(collider));
+    fn add_body(
+        &mut self,
+        collider: &Collider,
+        label: &str,
+        shape: ShapeId,
+        site: &Site,
+        part_layers: BTreeMap<String, String>,
+    ) {
+        let (settings, key, instance) = (&collider.settings, BodyKey::of(collider), site.instance.unwrap_or(0));
         let (name, prefab) = (self.places.name(key.owner, instance) + label, self.places.prefab(key.owner));
+        let (tuning, [linear_velocity, angular_velocity]) =
+            if key.motion == Motion::Static { Default::default() } else { self.dynamics(collider, site) };
+        if let Some((made, instance)) = self.made.as_mut().zip(site.instance) {
+            let shift = site.node.nest(&self.places.world(key.owner, key.owner).inverse());
+            made.copies.insert(self.description.bodies.len(), (instance, shift));
+        }
         self.description.add_body(BodyDescription {
             motion: key.motion,
-            layer: settings.layer.as_deref().unwrap_or(Layer::DEFAULT).to_owned(),
+            layer: body_layer(collider).to_owned(),
             trigger: key.trigger,
             walkable: settings.walkable.unwrap_or(true),
             mass: settings.mass.filter(|_| key.motion != Motion::Static),
+            tuning,
+            linear_velocity,
+            angular_velocity,
+            part_layers,
             prefab: prefab.map(|prefab| prefab.name.clone()),
             properties: self.kept.take(key.owner),
-            shear: placement.shear(),
+            shear: site.shape.shear(),
             node: prefab.map(|_| self.places.context.scene.instance_path(key.owner, instance)),
-            ..BodyDescription::new(name, shape, placement.transform)
+            ..BodyDescription::new(name, shape, site.shape.transform)
         });
+    }
+
+    /// The tuning of a moving body in the coordinates of its shape, and its velocity.
+    fn dynamics(
+        &self,
+        Collider { owner, settings, .. }: &Collider,
+        Site { instance, node, shape }: &Site,
+    ) -> (Tuning, [Vec3; 2]) {
+        let Places { context: Context { scene, config, .. }, marks } = self.places;
+        // gltfpack gives a mesh a node of its own, whose frame its author does not know.
+        let object = scene.object_of(*owner);
+        let is_packed = object != *owner
+            && instance.is_none()
+            && marks[*owner].is_unmarked()
+            && !has_physics(scene.nodes[*owner].json);
+        let node = if is_packed { &self.places.world(*owner, object) } else { node };
+
+        let mut tuning = dynamics::tuning(settings, config.units);
+        if node != shape {
+            let offset = node.transform.translation - shape.transform.translation;
+            let in_shape = |center: Vec3| shape.linear().inverse() * (node.linear() * center.as_dvec3() + offset);
+            tuning.center_of_mass = tuning.center_of_mass.map(in_shape).map(dynamics::tidy);
+            tuning.inertia = tuning.inertia.map(|it| dynamics::inertia_in(it, &node.transform, &shape.transform));
+        }
+        (tuning, dynamics::velocity(settings, config.units, &node.transform))
     }
 
     /// As [`Places::instances`], with what a declared shape adds to each.
     fn instances(&mut self, collider: &Collider, at: usize, base: &Affine) -> Vec<(usize, Affine)> {
-        let (node, mut placements) =
-            (&self.places.context.scene.nodes[at], self.places.instances(at, base, self.diagnostics));
+        let instances = self.places.instances(at, base, self.diagnostics);
+        instances.into_iter().map(|(instance, placement)| (instance, self.shaped(collider, at, placement))).collect()
+    }
+
+    /// Where the shape of a collider stands, if the node `at` or one of its instances has this `placement`.
+    fn shaped(&self, collider: &Collider, at: usize, mut placement: Affine) -> Affine {
         let implicit =
             if let Source::Implicit(index) = collider.source { Some(&self.declared.implicit[index]) } else { None };
-        let signs = node.world.transform.scale.signum();
-        for (_, placement) in &mut placements {
-            if let Some(shape) = implicit.filter(|shape| shape.pose != Transform::IDENTITY) {
-                *placement = placement.nest(&shape.pose.into());
-            }
-            if implicit.is_some_and(|shape| shape.ignores_mirrors) && signs.min_element() < 0.0 {
-                *placement = placement.nest(&Transform::IDENTITY.with_scale(signs).into());
-            }
-            if implicit.is_some() || matches!(collider.kind, Kind::Sphere | Kind::Capsule | Kind::Cylinder) {
-                *placement = std::mem::take(placement).squared_within(ROUND_SHAPE_SHEAR);
-            }
+        let signs = self.places.context.scene.nodes[at].world.transform.scale.signum();
+        if let Some(shape) = implicit.filter(|shape| shape.pose != Transform::IDENTITY) {
+            placement = placement.nest(&shape.pose.into());
         }
-        placements
+        if implicit.is_some_and(|shape| shape.ignores_mirrors) && signs.min_element() < 0.0 {
+            placement = placement.nest(&Transform::IDENTITY.with_scale(signs).into());
+        }
+        if implicit.is_some() || matches!(collider.kind, Kind::Sphere | Kind::Capsule | Kind::Cylinder) {
+            placement = placement.squared_within(ROUND_SHAPE_SHEAR);
+        }
+        placement
     }
 }

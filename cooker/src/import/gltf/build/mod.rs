@@ -1,38 +1,40 @@
-//! Turns colliders and markers into the shapes, bodies and markers of a description.
+//! Turns a plan into the shapes, bodies, joints and markers of a description.
 
 mod bodies;
+mod joints;
 mod kept;
 mod places;
 mod shapes;
 mod sources;
 
 use self::bodies::BodyBuilder;
+use self::joints::{JointBuilder, Made};
 use self::kept::Kept;
 pub(super) use self::places::Places;
 use self::shapes::ShapeBuilder;
 use super::Meshes;
 use super::marks::physics::Shapes;
-use super::marks::plan::Collider;
+use super::marks::plan::Planned;
 use crate::import::Imported;
 use crate::import::unique::UniqueNames;
 use crate::report::Gate;
 use crate::{Description, Diagnostic, MarkerDescription};
 
-pub(super) fn describe(
-    places: Places,
-    declared: &Shapes,
-    colliders: &[Collider],
-    memo: &Meshes,
-    imported: &mut Imported,
-) {
+pub(super) fn describe(places: Places, declared: &Shapes, planned: &Planned, memo: &Meshes, imported: &mut Imported) {
     let (Places { context, marks }, Imported { description, diagnostics, gates, .. }) = (places, imported);
+    let colliders = &planned.colliders;
     if let Err(fault) = bodies::check_limits(places, colliders) {
         return diagnostics.push(*fault);
     }
     let (names, kept) = (&mut UniqueNames::default(), &mut Kept::read(context));
     let meshes = &sources::decode(context, memo, declared, colliders, diagnostics);
     let shapes = ShapeBuilder { context, declared, meshes, names, description, diagnostics }.build(colliders);
-    BodyBuilder { places, declared, shape_names: names, kept, description, diagnostics }.build(colliders, &shapes);
+    let mut made = (!planned.joints.is_empty()).then(Made::default);
+    BodyBuilder { places, declared, shape_names: names, kept, made: made.as_mut(), description, diagnostics }
+        .build(colliders, &shapes);
+    if let Some(made) = &made {
+        JointBuilder { places, made, description, diagnostics }.build(planned);
+    }
     add_markers(places, kept, description, diagnostics);
     diagnostics.extend(kept.lost(marks));
 

@@ -87,6 +87,9 @@ pub(crate) struct Root<'a> {
 pub(crate) struct Asset {
     pub(crate) version: String,
     pub(crate) min_version: Option<String>,
+    /// Any value, since no file should be refused for it.
+    #[serde(default)]
+    pub(crate) generator: serde_json::Value,
 }
 
 /// What every item of a list may have.

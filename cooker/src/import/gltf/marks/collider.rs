@@ -1,7 +1,12 @@
 //! What the plan makes of each node.
 
+use std::sync::Arc;
+
+use hullpack_schema::Layer;
+
 use super::Rank;
-use super::physics::{NodePhysics, Source};
+use super::joints::PlannedJoint;
+use super::physics::{BodyMotion, NodePhysics, Source};
 use crate::import::settings::{Kind, Settings};
 use crate::report::Gate;
 
@@ -17,6 +22,8 @@ pub(crate) struct Collider {
     pub(crate) kind: Kind,
     /// With the defaults filled in, except for the material: render materials come before that default.
     pub(crate) settings: Settings,
+    /// Its own layer in a group, where `settings` have that of the body.
+    pub(crate) part_layer: Option<Arc<str>>,
     /// Whether the author asked for it, so that losing it deserves a warning.
     pub(crate) is_marked: bool,
     /// Who gave it its material, which decides between that and its faces' own.
@@ -33,10 +40,15 @@ impl Collider {
             source,
             kind,
             settings,
+            part_layer: None,
             is_marked: true,
             material_rank: Rank::Mark,
             gate: Gate::default(),
         }
+    }
+
+    pub(crate) fn layer(&self) -> &str {
+        self.part_layer.as_deref().or(self.settings.layer.as_deref()).unwrap_or(Layer::DEFAULT)
     }
 }
 
@@ -62,6 +74,14 @@ impl Omission {
 /// What becomes of each node.
 pub(crate) struct Planned {
     pub(crate) colliders: Vec<Collider>,
+    pub(crate) joints: Vec<PlannedJoint>,
     pub(crate) omitted: Vec<(usize, Omission)>,
     pub(super) extensions: Vec<Option<Box<NodePhysics>>>,
+}
+
+impl Planned {
+    /// The `motion` that a physics extension gives to a node.
+    pub(crate) fn motion(&self, at: usize) -> Option<&BodyMotion> {
+        self.extensions[at].as_ref()?.motion.as_deref()
+    }
 }

@@ -17,6 +17,7 @@ use crate::import::settings::Settings;
 pub(super) fn join(
     marks: &[Marks],
     extensions: &[Option<Box<NodePhysics>>],
+    defaults: &Settings,
     colliders: &mut [Collider],
     unused: &mut UnusedMarks,
 ) -> Vec<(usize, Diagnostic)> {
@@ -28,36 +29,45 @@ pub(super) fn join(
     }
     let mut notes = Vec::new();
     for (root, members) in groups {
-        let mover = extensions[root].as_ref().and_then(|physics| physics.motion);
-        let declared =
-            Settings { motion: mover.map(|it| it.motion), mass: mover.and_then(|it| it.mass), ..Settings::default() };
-        let said = marks[root].explicit().or(&declared).or(&marks[root].rules.yielding);
+        let (mover, explicit) = (extensions[root].as_ref().and_then(|it| it.motion.as_ref()), marks[root].explicit());
+        let said = mover.map(|mover| mover.under(&explicit)).unwrap_or(explicit).or(&marks[root].rules.yielding);
 
         // No body is solid in one part and a trigger in another, so a door keeps its handle and lets go of its sensor.
         let is_trigger = |collider: &Collider| collider.settings.trigger == Some(true);
         let senses = said.trigger.unwrap_or_else(|| members.iter().all(|member| is_trigger(member)));
         let (parts, others): (Vec<_>, Vec<_>) = members.into_iter().partition(|member| is_trigger(member) == senses);
         let own = parts.iter().find(|part| part.owner == root).map(|part| &part.settings);
-        let body = body_settings(&said.or(own.unwrap_or(&said)), &parts);
+        let of_node = said.or(own.unwrap_or(&said));
+        let body = body_settings(&of_node, &parts).with_dynamics(&of_node.or(defaults));
 
         for other in others.into_iter().filter(|other| is_trigger(other) && body.motion > Some(Motion::Static)) {
+            other.settings = std::mem::take(&mut other.settings).without_dynamics();
             if other.settings.motion.replace(Motion::Kinematic) != Some(Motion::Kinematic) {
                 notes.push((other.node, loose_trigger()));
             }
         }
         for part in parts {
-            // A mass that is a custom property is reported with the other properties.
-            let has_own_mass = marks[part.node].own.as_ref().is_some_and(|own| own.mass.is_some());
-            let lost_mass = part.settings.mass.is_some() && body.mass.is_none();
-            let lost = part.settings.contradictions(&body).chain(lost_mass.then_some("collision_mass"));
-            for key in lost.filter(|&key| key != "collision_mass" || !has_own_mass) {
+            for key in lost_keys(&part.settings, &body, marks[part.node].own.as_deref(), defaults) {
                 unused.add(format!("`{key}`"), part.node, Reason::PartOfAGroup);
             }
-            part.settings = Settings { mass: body.mass, ..body.or(&part.settings) };
+            part.part_layer = part.settings.layer.clone();
+            part.settings = Settings { mass: body.mass, ..body.or(&part.settings).with_dynamics(&body) };
             part.owner = root;
         }
     }
     notes
+}
+
+/// The settings of a part that its group's body overrules. A part keeps its layer.
+fn lost_keys(part: &Settings, body: &Settings, own: Option<&Settings>, defaults: &Settings) -> Vec<&'static str> {
+    let overruled = part.contradictions(body).filter(|&key| ["collision_motion", "collision_walkable"].contains(&key));
+    let of_moving_body = part.mass.map(|_| "collision_mass").into_iter().chain(part.dynamics_keys());
+    // Those of these that are custom properties are reported with the other properties.
+    let is_lost = |key: &&str| {
+        let is_default = *key != "collision_mass" && part.get(key) == defaults.get(key);
+        part.get(key) != body.get(key) && !is_default && own.is_none_or(|own| own.get(key).is_none())
+    };
+    overruled.chain(of_moving_body.filter(is_lost)).collect()
 }
 
 /// What a body has as a whole. Where its node is silent and its parts agree, they decide.

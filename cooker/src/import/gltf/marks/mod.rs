@@ -5,6 +5,7 @@ mod context;
 mod empty;
 mod godot;
 mod groups;
+pub(super) mod joints;
 mod lods;
 mod materials;
 pub(super) mod overlay;
@@ -65,7 +66,7 @@ impl Marks {
     }
 
     /// A setting that no extension or name can give.
-    fn said<'a, T>(&'a self, setting: impl Fn(&'a Settings) -> Option<T>) -> Option<T> {
+    pub(super) fn said<'a, T>(&'a self, setting: impl Fn(&'a Settings) -> Option<T>) -> Option<T> {
         [&self.rules.firm, &self.properties, &self.rules.yielding].into_iter().find_map(|settings| setting(settings))
     }
 
@@ -75,6 +76,11 @@ impl Marks {
 
     fn own_kind(&self) -> Option<Kind> {
         self.own.as_ref()?.kind
+    }
+
+    /// Whether it and its mesh have no properties of their own.
+    pub(super) fn is_unmarked(&self) -> bool {
+        self.own.is_none()
     }
 
     pub(super) fn is_dropped(&self) -> bool {

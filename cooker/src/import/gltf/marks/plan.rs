@@ -1,11 +1,12 @@
 //! Decides what collides, and as what: rules, properties, extensions, names, the rules that yield, then the default.
 
-use hullpack_schema::Motion;
+use hullpack_schema::{Motion, Primitive, Transform};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use super::collider::{Collider, Omission, Planned};
 use super::godot::Suffix;
-use super::physics::{BodyMotion, NodePhysics, Physics, Shapes, Source, Volume};
+use super::joints::{self, PlannedJoint};
+use super::physics::{BodyMotion, Implicit, NodePhysics, Physics, Shapes, Source, Volume};
 use super::unreal::{self, Piece};
 use super::unused::{Reason, UnusedMarks};
 use super::{Context, Marks, Rank, empty, groups, lods};
@@ -24,6 +25,7 @@ pub(crate) fn colliders<'a>(
     let nodes = &context.scene.nodes;
     let read = |at| if context.ignore_marks { None } else { physics.read(at, diagnostics) };
     let extensions: Vec<_> = (0..nodes.len()).map(read).collect();
+    let joints = joints::plan(context, marks, physics, diagnostics);
     let is_eligible = |at: usize| reads_names && !marks[at].is_dropped();
     let pieces = unreal::pieces(context, is_eligible);
     let is_kept = |&(&at, _): &(&usize, &Piece)| marks[at].kind() != Some(Kind::None);
@@ -62,8 +64,9 @@ pub(crate) fn colliders<'a>(
     };
     (0..nodes.len()).for_each(|at| plan.visit(at));
     plan.report_left_out(&named);
-    let (colliders, omitted) = plan.finish();
-    Planned { colliders, omitted, extensions }
+    plan.add_links(&joints);
+    let (colliders, omitted) = plan.finish(&joints);
+    Planned { colliders, joints, omitted, extensions }
 }
 
 struct Plan<'a, 'c> {
@@ -80,7 +83,7 @@ struct Plan<'a, 'c> {
     /// For each node so far, whether it is one of the `lods`, or in a group that is.
     is_in_other_lod: Vec<bool>,
     /// For each node so far, the nearest node with a `motion`, from itself upward.
-    movers: Vec<Option<(usize, BodyMotion)>>,
+    movers: Vec<Option<(usize, &'a BodyMotion)>>,
     /// By a node's index in the file, the node whose compound trigger lists it.
     trigger_owners: FxHashMap<usize, usize>,
     colliders: Vec<Collider>,
@@ -93,7 +96,7 @@ impl Plan<'_, '_> {
     fn visit(&mut self, at: usize) {
         let node = &self.context.scene.nodes[at];
         let physics = self.extensions[at].as_deref();
-        let own_motion = physics.and_then(|physics| Some((at, physics.motion?)));
+        let own_motion = physics.and_then(|physics| Some((at, physics.motion.as_deref()?)));
         // A prefab is spawned alone, so it is no part of a body above it.
         let above = node.parent.filter(|_| self.marks[at].prefab.as_ref().is_none_or(|prefab| prefab.root != at));
         self.movers.push(own_motion.or_else(|| self.movers[above?]));
@@ -241,7 +244,10 @@ impl Plan<'_, '_> {
             self.report(at, skinned());
         } else {
             // gltfpack may spread one object over several children. What speaks of the object as one body keeps it so.
-            let is_weighed = self.marks[object].own.as_ref().is_some_and(|own| own.mass.is_some());
+            let is_weighed = self.marks[object]
+                .own
+                .as_ref()
+                .is_some_and(|own| own.mass.is_some() || own.dynamics_keys().next().is_some());
             let moves_as_one = (is_weighed || self.marks[at].suffix == Some(Suffix::DynamicHull))
                 && scene.nodes[object].json.children.len() > 1;
             let alone = if self.marks[object].id.is_some() || moves_as_one { object } else { at };
@@ -265,11 +271,50 @@ impl Plan<'_, '_> {
         if let Some((_, mover)) = self.movers[node].filter(|&(mover, _)| mover == owner) {
             settings.motion = settings.motion.or(Some(mover.motion));
             settings.trigger = settings.trigger.or(mover.is_trigger.then_some(true));
-            settings.mass = self.marks[owner].explicit().mass.or(mover.mass);
+            let of_body = mover.under(&self.marks[owner].explicit());
+            *settings = Settings { mass: of_body.mass, ..std::mem::take(settings).with_dynamics(&of_body) };
         }
         let said = settings.or(&theirs.rules.yielding).or(&ours.rules.yielding);
         *settings = Settings { material: said.material.clone(), ..said.or(&self.context.config.defaults) };
+        // A trigger that a dynamic body leaves behind must not fly off with that body's first velocity.
+        let is_on_a_dynamic_body = self.movers[node].is_some_and(|(_, mover)| mover.motion == Motion::Dynamic);
+        if is_on_a_dynamic_body && settings.trigger == Some(true) && settings.motion == Some(Motion::Kinematic) {
+            *settings = std::mem::take(settings).without_dynamics();
+        }
         self.colliders.push(collider);
+    }
+
+    /// Gives an empty shape to each moving node that has no solid collider, and that a joint needs as a body.
+    fn add_links(&mut self, joints: &[PlannedJoint]) {
+        if joints.is_empty() {
+            return;
+        }
+        let solid = self.colliders.iter().filter(|collider| collider.settings.trigger != Some(true));
+        let mut bodies: FxHashSet<_> = solid.map(|collider| collider.owner).collect();
+        for end in joints.iter().flat_map(|joint| joint.holders).flatten() {
+            let Some((at, mover)) = self.movers[end] else { continue };
+            let (settings, is_in_a_group) = (self.marks[at].explicit(), self.marks[at].group.is_some());
+            if mover.motion == Motion::Static
+                || settings.kind == Some(Kind::None)
+                || is_in_a_group
+                || !bodies.insert(at)
+            {
+                continue;
+            }
+            let nothing = Implicit {
+                name: None,
+                geometry: Primitive::Empty.into(),
+                pose: Transform::IDENTITY,
+                ignores_mirrors: false,
+            };
+            let source = self.shapes.add_implicit(nothing);
+            self.add(Collider::new(at, at, source, Kind::None, settings));
+            let message = "the `motion` has no collider, so its joints hold a body that nothing can touch";
+            self.report(
+                at,
+                Diagnostic::note(Code::InvalidCollider, message, "Give it a collider if it should collide."),
+            );
+        }
     }
 
     fn report(&mut self, at: usize, diagnostic: Diagnostic) {
@@ -302,8 +347,9 @@ impl Plan<'_, '_> {
     }
 
     /// Joins the groups, and reports the marks that had no effect.
-    fn finish(mut self) -> (Vec<Collider>, Vec<(usize, Omission)>) {
-        for (at, note) in groups::join(self.marks, self.extensions, &mut self.colliders, &mut self.unused) {
+    fn finish(mut self, joints: &[PlannedJoint]) -> (Vec<Collider>, Vec<(usize, Omission)>) {
+        let defaults = &self.context.config.defaults;
+        for (at, note) in groups::join(self.marks, self.extensions, defaults, &mut self.colliders, &mut self.unused) {
             self.report(at, note);
         }
         let deliberate: Vec<_> =
@@ -314,6 +360,7 @@ impl Plan<'_, '_> {
             self.diagnostics.push(Diagnostic::note(Code::UnmarkedMeshes, message, help));
         }
         let explained = self.colliders.iter().map(|collider| collider.node).chain(deliberate.iter().copied());
+        let explained = explained.chain(joints.iter().flat_map(|joint| joint.holders).flatten());
         let busy: FxHashSet<_> = explained.filter_map(|at| Some(self.movers[at]?.0)).collect();
         for at in (0..self.movers.len()).filter(|&at| self.movers[at].is_some_and(|(mover, _)| mover == at)) {
             if !busy.contains(&at) {
@@ -321,8 +368,9 @@ impl Plan<'_, '_> {
             }
         }
         if !self.context.ignore_marks {
-            self.unused.audit(self.context, self.marks, &self.colliders, &deliberate);
+            self.unused.audit(self.context, self.marks, &self.colliders, joints, &deliberate);
         }
+        self.unused.audit_dynamics(self.marks, self.extensions, &self.colliders);
         self.unused.audit_prefabs(self.marks, &self.colliders);
         self.diagnostics.extend(self.unused.into_diagnostics(self.context));
         (self.colliders, self.omitted)

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use super::{Context, Marks, overlay};
 use crate::import::gltf::file::json::{Named, Object};
-use crate::import::scalar::{Refusal, Scalar};
+use crate::import::scalar::{Refusal, Scalar, words};
 use crate::import::settings::Settings;
 use crate::import::suggest::fold;
 use crate::import::{gates, nearest};
@@ -41,15 +41,16 @@ fn scalar(value: &Value) -> Scalar<'_> {
     match value {
         Value::String(text) => Scalar::Text(text),
         Value::Bool(flag) => Scalar::Flag(*flag),
+        Value::Array(items) => Scalar::list(items.iter().map(scalar)),
         other => other.as_f64().map_or(Scalar::Other, Scalar::Number),
     }
 }
 
-/// The items of a list, or the words of a text, since that is easier to type into Blender.
+/// The items of a list, or the words of a text.
 fn items(value: &Value) -> Vec<Scalar<'_>> {
     match value {
         Value::Array(items) => items.iter().map(scalar).collect(),
-        Value::String(text) => text.split([',', ' ']).filter(|word| !word.is_empty()).map(Scalar::Text).collect(),
+        Value::String(text) => words(text).collect(),
         other => vec![scalar(other)],
     }
 }

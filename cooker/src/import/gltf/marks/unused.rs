@@ -6,10 +6,12 @@ use hullpack_schema::Motion;
 use rustc_hash::FxHashSet;
 
 use super::godot::Suffix;
+use super::joints::PlannedJoint;
+use super::physics::NodePhysics;
 use super::plan::Collider;
 use super::properties::ID;
 use super::{Context, Marks, overlay, unreal};
-use crate::import::settings::Kind;
+use crate::import::settings::{Kind, Settings};
 use crate::{Code, Diagnostic, Severity};
 
 /// Why a mark has no effect.
@@ -19,6 +21,9 @@ pub(super) enum Reason {
     NoHull,
     NoDecomposition,
     NoMovingBody,
+    StaticBody,
+    OnlyStaticBodies,
+    NoJoint,
     NoBody,
     NoMesh,
     NoMeshToFit,
@@ -48,6 +53,9 @@ impl Reason {
                 ("nothing at or below it is marked `decompose` or `fit`", "Set `collision` to `decompose` or `fit`.")
             }
             Self::NoMovingBody => ("it is static, or only a part of a body", "Put it on the node of a dynamic body."),
+            Self::StaticBody => ("the body is static", "Make it kinematic or dynamic."),
+            Self::OnlyStaticBodies => ("all that its rule matches is static", "Give the rule a `collision_motion`."),
+            Self::NoJoint => ("no node at or below it has a joint", "Put it on the joint's own node, or above that."),
             Self::NoBody => {
                 ("it is no body of its own", "An id does not pass down. Put it on the node that becomes the body.")
             }
@@ -94,6 +102,7 @@ struct Uses {
     hull: bool,
     decomposition: bool,
     mass: bool,
+    joint: bool,
     /// Something was left out on purpose, which explains why its other marks do nothing.
     omission: bool,
 }
@@ -105,14 +114,17 @@ impl Uses {
         self.hull |= other.hull;
         self.decomposition |= other.decomposition;
         self.mass |= other.mass;
+        self.joint |= other.joint;
         self.omission |= other.omission;
     }
 
     fn objection(self, key: &str) -> Option<Reason> {
         match key {
             "collision_marker" | "collision_prefab" => None,
+            _ if Settings::JOINT_KEYS.contains(&key) => (!self.joint).then_some(Reason::NoJoint),
             _ if !self.collision => (!self.omission).then_some(Reason::NothingCollides),
             "collision_mass" if !self.mass => Some(Reason::NoMovingBody),
+            _ if Settings::DYNAMICS_KEYS.contains(&key) && !self.mass => Some(Reason::NoMovingBody),
             "mesh_error" if !self.mesh => Some(Reason::NoExactMesh),
             "hull_points" if !self.hull => Some(Reason::NoHull),
             "convex_radius" if !self.hull && !self.decomposition => Some(Reason::NoHull),
@@ -128,9 +140,17 @@ impl UnusedMarks {
     }
 
     /// Checks each node's own marks against the colliders. `omitted` are the nodes that were left out on purpose.
-    pub(super) fn audit(&mut self, context: &Context, marks: &[Marks], colliders: &[Collider], omitted: &[usize]) {
-        let uses = uses(context, colliders, omitted);
-        let owners: FxHashSet<_> = colliders.iter().map(|collider| collider.owner).collect();
+    pub(super) fn audit(
+        &mut self,
+        context: &Context,
+        marks: &[Marks],
+        colliders: &[Collider],
+        joints: &[PlannedJoint],
+        omitted: &[usize],
+    ) {
+        let uses = uses(context, colliders, joints, omitted);
+        let owners = colliders.iter().map(|collider| collider.owner);
+        let owners: FxHashSet<_> = owners.chain(joints.iter().map(|joint| joint.node)).collect();
         let (scene, nodes) = (context.scene, 0..marks.len());
         let objects = nodes.filter(|&at| scene.nodes[at].json.mesh.is_some()).map(|at| scene.object_of(at)).collect();
         let reads_names = super::reads_names(context);
@@ -159,6 +179,36 @@ impl UnusedMarks {
             } else if !uses_here.collision && !uses_here.omission && has_a_colliding_name(context, at) {
                 self.add("the name", at, Reason::NamesAreNotRead);
             }
+        }
+    }
+
+    /// Finds the tunings and velocities that extensions and rules give to static bodies.
+    pub(super) fn audit_dynamics(
+        &mut self,
+        marks: &[Marks],
+        extensions: &[Option<Box<NodePhysics>>],
+        colliders: &[Collider],
+    ) {
+        let (mut used, mut ruled, mut seen) = (FxHashSet::default(), Vec::new(), FxHashSet::default());
+        for Collider { owner, settings, .. } in colliders {
+            let is_static = settings.motion.is_none_or(|motion| motion == Motion::Static);
+            for key in settings.dynamics_keys() {
+                if !is_static {
+                    used.insert(key);
+                } else if seen.insert((*owner, key)) {
+                    let declared = extensions[*owner].as_ref().and_then(|physics| physics.motion.as_ref());
+                    let rules = &marks[*owner].rules;
+                    if declared.is_some_and(|mover| mover.settings.get(key).is_some()) {
+                        self.add(format!("the `{key}` that the physics extension gives"), *owner, Reason::StaticBody);
+                    } else if rules.firm.get(key).or(rules.yielding.get(key)).is_some() {
+                        ruled.push((key, *owner));
+                    }
+                }
+            }
+        }
+        // A rule for a whole level is meant for what moves in it.
+        for (key, at) in ruled.into_iter().filter(|(key, _)| !used.contains(key)) {
+            self.add(format!("`{key}`"), at, Reason::OnlyStaticBodies);
         }
     }
 
@@ -198,8 +248,12 @@ impl UnusedMarks {
         self.0.into_iter().map(|((reason, mark), nodes)| {
             let (why, help) = reason.explain();
             let message = format!("{mark} has no effect on {}, because {why}", scene.list(&nodes));
-            // Overruling a file's marks is what rules are for.
-            let severity = if reason == Reason::Overruled { Severity::Note } else { Severity::Warning };
+            // Overruling a file's marks is what rules are for, and a project's rules need not suit each of its files.
+            let severity = if matches!(reason, Reason::Overruled | Reason::OnlyStaticBodies) {
+                Severity::Note
+            } else {
+                Severity::Warning
+            };
             Diagnostic::new(severity, Code::UnusedMark, message, help.into()).at_node(scene.path(nodes[0]))
         })
     }
@@ -210,9 +264,15 @@ fn has_a_colliding_name(Context { scene, .. }: &Context, at: usize) -> bool {
     scene.nodes[at].json.mesh.is_some() && (Suffix::of(name).is_some_and(Suffix::collides) || unreal::has_prefix(name))
 }
 
-fn uses(Context { scene, .. }: &Context, colliders: &[Collider], omitted: &[usize]) -> Vec<Uses> {
+fn uses(
+    Context { scene, .. }: &Context,
+    colliders: &[Collider],
+    joints: &[PlannedJoint],
+    omitted: &[usize],
+) -> Vec<Uses> {
     let mut uses = vec![Uses::default(); scene.nodes.len()];
     omitted.iter().for_each(|&at| uses[at].omission = true);
+    joints.iter().for_each(|joint| uses[joint.node].joint = true);
     for collider in colliders {
         let (hull, decomposition) = (collider.kind == Kind::Hull, matches!(collider.kind, Kind::Decompose | Kind::Fit));
         for at in [collider.node].into_iter().chain(collider.serves) {

@@ -68,15 +68,14 @@ fn properties(Context { document, scene, .. }: &Context, at: usize) -> impl Iter
 fn extension(context: &Context, planned: &Planned, at: usize, is_own: bool) -> Option<Voice> {
     let physics = planned.extensions[at].as_deref()?;
     let volume = physics.collider.as_ref().or(physics.trigger.as_ref()).filter(|_| is_own);
-    let is_trigger = volume.is_some() && physics.collider.is_none() || physics.motion.is_some_and(|it| it.is_trigger);
+    let is_trigger =
+        volume.is_some() && physics.collider.is_none() || physics.motion.as_ref().is_some_and(|it| it.is_trigger);
     let settings = Settings {
         kind: volume.map(|volume| volume.kind),
         material: volume.and_then(|volume| volume.material.clone()),
         layer: volume.and_then(|volume| volume.layer.clone()),
         trigger: is_trigger.then_some(true),
-        motion: physics.motion.map(|mover| mover.motion),
-        mass: physics.motion.and_then(|mover| mover.mass),
-        ..Settings::default()
+        ..physics.motion.as_ref().map(|mover| mover.settings.clone()).unwrap_or_default()
     };
     Some(Voice::new(settings, Authority::Extension, format!("the physics extension of `{}`", context.scene.path(at))))
 }

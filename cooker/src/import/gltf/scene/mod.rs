@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::file::affine::Affine;
 use super::file::buffers::Buffers;
 use super::file::document::Document;
-use super::file::extensions::{OMI_SPAWN_POINT, has_physics};
+use super::file::extensions::{OMI_JOINT, OMI_SPAWN_POINT, has_physics};
 use super::file::instancing;
 use super::file::json::{self, EXPORT_AGAIN, Whole};
 use crate::import::Fallible;
@@ -137,7 +137,7 @@ impl<'a> Scene<'a> {
                 Err(fault) => {
                     // Nothing hangs on the transform of a lamp or a camera.
                     let is_marked = has_physics(json)
-                        || json.extensions.contains_key(OMI_SPAWN_POINT)
+                        || [OMI_JOINT, OMI_SPAWN_POINT].iter().any(|&name| json.extensions.contains_key(name))
                         || json.extras.is_some_and(|extras| extras.get().contains("collision"));
                     if json.mesh.is_some() || !json.children.is_empty() || is_marked {
                         diagnostics.push(fault.at_node(scene.path(at)));

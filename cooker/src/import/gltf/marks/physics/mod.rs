@@ -1,5 +1,7 @@
 //! The physics extensions: KHR_physics_rigid_bodies, and OMI's three generations.
 
+mod inertia;
+mod joints;
 mod motion;
 mod records;
 mod shapes;
@@ -9,6 +11,8 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use self::joints::Joints;
+pub(crate) use self::joints::{Ends, Joint};
 pub(crate) use self::motion::BodyMotion;
 use self::records::{Body, Reference};
 pub(crate) use self::shapes::{Implicit, Shapes, Source};
@@ -16,7 +20,7 @@ use self::surfaces::Surfaces;
 use super::Context;
 use crate::import::Fallible;
 use crate::import::gltf::file::extensions::{
-    KHR_BODY, OMI_BODY, OMI_COLLIDER, OMI_GRAVITY, OMI_JOINT, OMI_SHAPE, OMI_VEHICLE, has_physics,
+    KHR_BODY, OMI_BODY, OMI_COLLIDER, OMI_GRAVITY, OMI_SHAPE, OMI_VEHICLE, has_physics,
 };
 use crate::import::gltf::file::json::{self, List, Object};
 use crate::import::gltf::file::mesh::Posed;
@@ -34,7 +38,8 @@ const NOT_COOKED: [(&str, &str); 6] = [
 ];
 const SUPERSEDED: &str =
     "It is a superseded draft. Export again with KHR_physics_rigid_bodies and KHR_implicit_shapes.";
-const IN_THE_GAME: &str = "Packs hold collision alone. Set this up in the game, which can find the body by its name.";
+const IN_THE_GAME: &str =
+    "Packs hold bodies and joints alone. Set this up in the game, which can find the body by its name.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Dialect {
@@ -56,7 +61,7 @@ pub(crate) struct Volume {
 /// What the extensions say about one node.
 #[derive(Debug, Default)]
 pub(crate) struct NodePhysics {
-    pub(crate) motion: Option<BodyMotion>,
+    pub(crate) motion: Option<Box<BodyMotion>>,
     pub(crate) collider: Option<Volume>,
     pub(crate) trigger: Option<Volume>,
     /// The file's indices of the descendants whose triggers make one body with this node.
@@ -68,6 +73,7 @@ pub(crate) struct Physics<'a> {
     context: &'a Context<'a>,
     pub(crate) shapes: Shapes<'a>,
     surfaces: Surfaces<'a>,
+    joints: Joints<'a>,
 }
 
 impl<'a> Physics<'a> {
@@ -84,16 +90,18 @@ impl<'a> Physics<'a> {
                 help,
             ));
         }
-        Self { context, shapes: Shapes::new(context), surfaces: Surfaces::new(&document.root.extensions) }
+        Self {
+            context,
+            shapes: Shapes::new(context),
+            surfaces: Surfaces::new(&document.root.extensions),
+            joints: Joints::new(document),
+        }
     }
 
     /// Reads a node of the scene. What is broken is reported and left out.
     pub(crate) fn read(&mut self, at: usize, diagnostics: &mut Vec<Diagnostic>) -> Option<Box<NodePhysics>> {
         let node = self.context.scene.nodes[at].json;
         let mut findings = Vec::new();
-        if node.extensions.contains_key(OMI_JOINT) {
-            findings.push(joint(OMI_JOINT));
-        }
         let physics = has_physics(node).then(|| {
             let mut physics = Box::default();
             if let Err(fault) = self.read_into(&mut physics, at, &mut findings) {
@@ -105,6 +113,11 @@ impl<'a> Physics<'a> {
         physics
     }
 
+    /// Reads the joint of a node of the scene, if it has one.
+    pub(crate) fn joint(&mut self, at: usize, findings: &mut Vec<Diagnostic>) -> Fallible<Option<Joint>> {
+        self.joints.read(self.context.scene.nodes[at].json, findings)
+    }
+
     fn read_into(&mut self, physics: &mut NodePhysics, at: usize, findings: &mut Vec<Diagnostic>) -> Fallible<()> {
         let node = &self.context.scene.nodes[at];
         let extensions = &node.json.extensions;
@@ -112,9 +125,6 @@ impl<'a> Physics<'a> {
         let (dialect, name) =
             if extensions.contains_key(KHR_BODY) { (Dialect::Khr, KHR_BODY) } else { (Dialect::Omi, OMI_BODY) };
         let body: Body = parse_extension(extensions, name)?.unwrap_or_default();
-        if body.joint.is_some() {
-            findings.push(joint(name));
-        }
         physics.motion = BodyMotion::read(&body, dialect, findings)?;
         physics.trigger_nodes = body.trigger.iter().flat_map(|trigger| &trigger.nodes).map(|node| node.0).collect();
         for (record, volume) in [(&body.collider, &mut physics.collider), (&body.trigger, &mut physics.trigger)] {
@@ -193,8 +203,4 @@ fn root_list<'a>(extensions: &Object<'a>, extension: &str, key: &str) -> List<'a
 
 fn invalid(message: impl Into<String>) -> Box<Diagnostic> {
     Diagnostic::error(Code::InvalidCollider, message, "Mend the object's physics settings, and export again.").into()
-}
-
-fn joint(extension: &str) -> Diagnostic {
-    Diagnostic::warning(Code::NotCooked, format!("a joint of {extension} was not cooked"), IN_THE_GAME)
 }

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use serde::de::IgnoredAny;
+use hullpack_schema::{Axes, Axis};
 use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
 
 use crate::import::gltf::file::json::Whole;
 
@@ -24,7 +25,6 @@ pub(super) struct Body {
     pub(super) motion: Option<Motion>,
     pub(super) collider: Option<Volume>,
     pub(super) trigger: Option<Volume>,
-    pub(super) joint: Option<IgnoredAny>,
     /// Early OMI files have the motion's fields on the body itself.
     #[serde(flatten)]
     pub(super) flat_motion: Motion,
@@ -38,7 +38,8 @@ pub(super) struct Motion {
     pub(super) is_kinematic: bool,
     pub(super) mass: Option<f32>,
     pub(super) center_of_mass: Vec<f32>,
-    pub(super) inertia_diagonal: Option<Vec<f32>>,
+    pub(super) inertia_diagonal: Vec<f32>,
+    pub(super) inertia_orientation: Vec<f32>,
     pub(super) inertia_tensor: Vec<f32>,
     pub(super) linear_velocity: Vec<f32>,
     pub(super) angular_velocity: Vec<f32>,
@@ -121,5 +122,89 @@ impl Filter {
     pub(super) fn systems(&self) -> impl Iterator<Item = &String> {
         let accepted = self.collide_with_systems.iter().flatten();
         self.collision_systems.iter().chain(accepted).chain(&self.not_collide_with_systems)
+    }
+}
+
+/// The joint of a KHR node, which is read by itself so that a fault in it hides nothing else.
+#[derive(Deserialize)]
+pub(super) struct Jointed<'a> {
+    #[serde(borrow)]
+    pub(super) joint: Option<&'a RawValue>,
+}
+
+/// The joint of a node. Early OMI files have the last three fields in place of the others.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Link {
+    pub(super) connected_node: Reference,
+    pub(super) joint: Reference,
+    pub(super) enable_collision: bool,
+    pub(super) node_a: Reference,
+    pub(super) node_b: Reference,
+    pub(super) constraints: Option<Vec<Whole>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Joint {
+    pub(super) limits: Vec<Limit>,
+    pub(super) drives: Vec<Drive>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Limit {
+    pub(super) linear_axes: AxisList,
+    pub(super) angular_axes: AxisList,
+    pub(super) min: Option<f64>,
+    pub(super) max: Option<f64>,
+    pub(super) stiffness: Option<f64>,
+    pub(super) damping: Option<f64>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct EarlyLimit {
+    pub(super) linear_axes: AxisList,
+    pub(super) angular_axes: AxisList,
+    pub(super) lower_limit: f64,
+    pub(super) upper_limit: f64,
+    pub(super) stiffness: Option<f64>,
+    pub(super) damping: Option<f64>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Drive {
+    #[serde(rename = "type")]
+    pub(super) kind: String,
+    pub(super) mode: Option<String>,
+    pub(super) axis: AxisIndex,
+    pub(super) max_force: Option<f64>,
+    pub(super) position_target: Option<f64>,
+    pub(super) velocity_target: Option<f64>,
+    pub(super) stiffness: Option<f64>,
+    pub(super) damping: Option<f64>,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "Whole")]
+pub(super) struct AxisIndex(pub(super) Axis);
+
+impl TryFrom<Whole> for AxisIndex {
+    type Error = String;
+
+    fn try_from(Whole(index): Whole) -> Result<Self, String> {
+        Axis::ALL.get(index).copied().map(Self).ok_or_else(|| format!("an axis must be 0, 1 or 2, not {index}"))
+    }
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(from = "Vec<AxisIndex>")]
+pub(super) struct AxisList(pub(super) Axes);
+
+impl From<Vec<AxisIndex>> for AxisList {
+    fn from(axes: Vec<AxisIndex>) -> Self {
+        Self(axes.into_iter().map(|axis| axis.0).collect())
     }
 }

@@ -13,7 +13,7 @@ use crate::import::Fallible;
 use crate::import::gltf::file::extensions::{KHR_BODY, OMI_BODY};
 use crate::import::gltf::file::json::{List, Object};
 use crate::import::unique::UniqueNames;
-use crate::{Code, Description, Diagnostic};
+use crate::{BodyDescription, Code, Description, Diagnostic};
 
 pub(super) struct Surfaces<'a> {
     /// By dialect.
@@ -116,7 +116,11 @@ impl<'a> Surfaces<'a> {
             return;
         }
         let systems: BTreeSet<_> = self.layers.iter().flat_map(|(_, filter)| filter.systems()).collect();
-        let named = description.bodies.iter().map(|body| &body.layer).chain(configured.iter().map(|layer| &layer.name));
+        let named = description
+            .bodies
+            .iter()
+            .flat_map(BodyDescription::layers)
+            .chain(configured.iter().map(|layer| &layer.name));
         let named =
             named.filter(|name| !self.layer_names.is_taken(name) && !systems.contains(name)).map(String::as_str);
         let filtered =

@@ -1,5 +1,7 @@
 //! A pack as plain values. Serialized, they are the JSON that `inspect` prints and `diff` compares.
 
+mod dynamics;
+
 use std::collections::BTreeMap;
 
 use glam::Vec3;
@@ -8,6 +10,7 @@ use hullpack::{Bounds, Layer, LayerFilter, Material, Placement, Shape, Transform
 use serde::Serialize;
 use serde_json::Value;
 
+pub use self::dynamics::{DriveRecord, FrameRecord, JointRecord, LimitRecord, TuningRecord};
 use crate::Survey;
 
 const SURVEYED: &str = "the survey has checked the pack";
@@ -34,6 +37,8 @@ pub struct PackRecord<'a> {
     pub shapes: Vec<ShapeRecord<'a>>,
     /// The bodies that it places.
     pub bodies: Vec<BodyRecord<'a>>,
+    /// The joints between them, in the order of their names.
+    pub joints: Vec<JointRecord<'a>>,
     /// The markers of its level.
     pub markers: Vec<MarkerRecord<'a>>,
     /// Its prefabs, in the order of their names.
@@ -134,6 +139,14 @@ pub struct BodyRecord<'a> {
     pub trigger: bool,
     walkable: bool,
     mass: Option<f64>,
+    /// `None` if it is the default.
+    pub tuning: Option<Box<TuningRecord>>,
+    /// The velocity with which it starts, in m/s and in the axes of its level or prefab.
+    pub linear_velocity: [f64; 3],
+    /// The spin with which it starts, in rad/s.
+    pub angular_velocity: [f64; 3],
+    /// The layers of the parts that are not on `layer`, by the parts' names.
+    pub part_layers: BTreeMap<&'a str, &'a str>,
     /// The custom properties that were kept.
     pub properties: BTreeMap<&'a str, Value>,
 }
@@ -153,7 +166,7 @@ pub struct MarkerRecord<'a> {
     pub properties: BTreeMap<&'a str, Value>,
 }
 
-/// Bodies and markers that a game spawns together.
+/// Bodies, joints and markers that a game spawns together.
 #[derive(Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct PrefabRecord<'a> {
@@ -161,6 +174,8 @@ pub struct PrefabRecord<'a> {
     pub name: &'a str,
     /// Its bodies, in its own frame.
     pub bodies: Vec<BodyRecord<'a>>,
+    /// The joints between them.
+    pub joints: Vec<JointRecord<'a>>,
     /// Its markers, in its own frame.
     pub markers: Vec<MarkerRecord<'a>>,
 }
@@ -181,9 +196,11 @@ impl<'a> PackRecord<'a> {
         let pack = survey.pack();
         let prefabs = pack.prefabs().map(|prefab| {
             let body = |body: &Placement<'a>| BodyRecord::new(body, prefab.properties(body.name).expect(SURVEYED));
+            let bodies = prefab.placements().expect(SURVEYED);
             PrefabRecord {
                 name: prefab.name(),
-                bodies: prefab.placements().expect(SURVEYED).iter().map(body).collect(),
+                bodies: bodies.iter().map(body).collect(),
+                joints: prefab.joints().expect(SURVEYED).iter().map(|it| JointRecord::new(it, &bodies)).collect(),
                 markers: prefab.markers().expect(SURVEYED).map(MarkerRecord::new).collect(),
             }
         });
@@ -198,6 +215,7 @@ impl<'a> PackRecord<'a> {
             layers: pack.layers().iter().map(LayerRecord::new).collect(),
             shapes: survey.shapes().iter().map(|shape| ShapeRecord::new(shape, survey)).collect(),
             bodies: survey.bodies().iter().map(body).collect(),
+            joints: pack.joints().expect(SURVEYED).iter().map(|it| JointRecord::new(it, survey.bodies())).collect(),
             markers: pack.markers().expect(SURVEYED).map(MarkerRecord::new).collect(),
             prefabs: prefabs.collect(),
         }
@@ -268,6 +286,10 @@ impl<'a> BodyRecord<'a> {
             trigger: body.trigger,
             walkable: body.walkable,
             mass: body.mass.map(short),
+            tuning: body.tuning().map(|tuning| Box::new(TuningRecord::new(tuning))),
+            linear_velocity: short3(body.velocity().linear),
+            angular_velocity: short3(body.velocity().angular),
+            part_layers: body.part_layers().map(|(part, layer)| (part, &*layer.name)).collect(),
             properties: properties_as_json(properties),
         }
     }
@@ -310,6 +332,9 @@ impl TransformRecord {
 /// A number as records hold it. It is the shortest decimal that means `value`
 /// exactly: 0.1, where widening would give 0.10000000149011612. It is never -0.
 pub fn short(value: f32) -> f64 {
+    if value == 0.0 {
+        return 0.0;
+    }
     value.to_string().parse().map_or(value.into(), |wide: f64| wide + 0.0)
 }
 
