@@ -5,9 +5,11 @@ use std::io::Write;
 use std::path::Path;
 
 use hullpack::glam::Vec3;
-use hullpack::level::{Marker, Properties, Property};
+use hullpack::joint::{Drive, Limit};
+use hullpack::level::{JointPlacement, Marker, Properties, Property};
 use hullpack::{
-    Body, BodyHit, Character, Filter, Overlap, Pack, Primitive, Ray, Shape, Sweep, Transform, Trust, World,
+    Body, BodyHit, Character, Filter, Overlap, Pack, Placement, Primitive, Ray, Shape, Sweep, Transform, Trust,
+    Velocity, World,
 };
 use serde_json::{Value, json};
 
@@ -41,6 +43,11 @@ fn answers(name: &str) -> Result<Vec<Value>> {
         lines.push(json!({"id": pack.id().to_string(), "format": pack.format()}));
         lines.extend(pack.layers().iter().map(|layer| json!({"layer": layer.name, "filter": layer.filter.as_list()})));
         lines.extend(pack.shapes()?.iter().map(shape));
+        // What a world makes of joints and tunings depends on its backend, so such a pack answers for itself.
+        let dynamics = dynamics(&pack)?;
+        if !dynamics.is_empty() {
+            return Ok([lines, dynamics].concat());
+        }
         world.instantiate(&pack)?;
         for prefab in pack.prefabs() {
             world.spawn_prefab(&pack, prefab.name(), Transform::IDENTITY)?;
@@ -74,6 +81,51 @@ fn shape(shape: &Shape) -> Value {
         "mass": mass.mass(), "center": mass.center().to_array(), "inertia": mass.inertia().to_cols_array(),
         "materials": Vec::from_iter(shape.materials().map(|slot| slot.map(material))),
         "triangles": shape.triangle_count(), "real_edges": real_edges,
+    })
+}
+
+/// The joints of the level and of each prefab, and the bodies that have a tuning, a velocity or part layers.
+fn dynamics(pack: &Pack) -> Result<Vec<Value>> {
+    let mut lines = Vec::new();
+    let prefabs = pack.prefabs().map(|prefab| (prefab.placements(), prefab.joints()));
+    for (bodies, joints) in [(pack.placements(), pack.joints())].into_iter().chain(prefabs) {
+        lines.extend(bodies?.iter().filter_map(moving_body));
+        lines.extend(joints?.iter().map(joint));
+    }
+    Ok(lines)
+}
+
+fn moving_body(body: &Placement) -> Option<Value> {
+    let (velocity, parts) = (body.velocity(), Vec::from_iter(body.part_layers().map(|(part, it)| (part, &it.name))));
+    let tuning = body.tuning().map(|it| {
+        json!({
+            "center_of_mass": it.center_of_mass.map(|center| center.to_array()),
+            "inertia": it.inertia.map(|inertia| (inertia.moments.to_array(), inertia.axes.to_array())),
+            "gravity_factor": it.gravity_factor, "damping": [it.linear_damping, it.angular_damping],
+            "locked": [it.locked_translation.to_bits(), it.locked_rotation.to_bits()], "continuous": it.continuous,
+        })
+    });
+    (tuning.is_some() || velocity != Velocity::ZERO || !parts.is_empty()).then(|| {
+        let velocity = [velocity.linear.to_array(), velocity.angular.to_array()];
+        json!({"placement": body.name, "tuning": tuning, "velocity": velocity, "part_layers": parts})
+    })
+}
+
+/// What is infinite is `null`.
+fn joint(JointPlacement { name, bodies, frames, constraint, .. }: &JointPlacement) -> Value {
+    let limit = |it: &Limit| {
+        let spring = it.spring.map(|spring| [spring.stiffness, spring.damping]);
+        json!([it.freedom.name(), it.axes.to_bits(), it.min, it.max, spring])
+    };
+    let drive = |it: &Drive| {
+        let spring = [it.spring.stiffness, it.spring.damping];
+        json!([it.freedom.name(), it.axis.name(), it.mode.name(), it.position, it.velocity, spring, it.max_force])
+    };
+    json!({
+        "joint": name, "bodies": bodies, "frames": frames.map(|it| (it.translation.to_array(), it.rotation.to_array())),
+        "limits": Vec::from_iter(constraint.limits.iter().map(limit)),
+        "drives": Vec::from_iter(constraint.drives.iter().map(drive)),
+        "breaks": [constraint.break_force, constraint.break_torque], "collides": constraint.collides,
     })
 }
 
@@ -167,6 +219,7 @@ mod tests {
         for name in [
             "1-every-kind.hpk",
             "1-from-the-future.hpk",
+            "1-joints.hpk",
             "1-mesh-version-2.hpk",
             "1-played.snapshot",
             "1-prefabs.hpk",

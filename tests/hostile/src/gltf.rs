@@ -11,10 +11,11 @@ use crate::{Target, mutate};
 /// `.glb` and `.gltf` files.
 pub const GLTF: Target = Target { name: "gltf", seeds, mutate, run: |bytes| use_cooked(cooker().cook_gltf(bytes)) };
 
-const SEEDS: [&str; 7] = [
+const SEEDS: [&str; 8] = [
     include_str!("../seeds/accessors.gltf"),
     include_str!("../seeds/compressed.gltf"),
     include_str!("../seeds/groups.gltf"),
+    include_str!("../seeds/joints.gltf"),
     include_str!("../seeds/khr.gltf"),
     include_str!("../seeds/names.gltf"),
     include_str!("../seeds/omi.gltf"),

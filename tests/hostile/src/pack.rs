@@ -33,6 +33,7 @@ pub(crate) fn use_cooked(cooked: Result<CookedPack, CookError>) -> bool {
     };
     let pack = Pack::from_bytes(cooked.to_bytes(), &Trust::any_signer()).unwrap();
     pack.verify().unwrap();
+    queries::read_dynamics(&pack);
     let mut world = World::new();
     world.instantiate(&pack).unwrap();
     queries::spawn_prefabs(&mut world, &pack).unwrap();
@@ -46,7 +47,8 @@ fn seeds() -> Vec<Vec<u8>> {
         cooker().clone().with_foreign_payload("rock", "other", 1, "any").with_section("note", 1, false, b"hi");
     let plain = shapes_json::SEEDS.map(|text| cook(cooker(), text));
     let first_meshes = cook(&cooker().clone().with_mesh_version(MeshVersion::V1), shapes_json::SEEDS[3]);
-    plain.into_iter().chain([cook(&foreign, shapes_json::SEEDS[1]), first_meshes, cook(cooker(), &terrain())]).collect()
+    let others = [cook(cooker(), shapes_json::JOINTS), cook(cooker(), &terrain())];
+    plain.into_iter().chain([cook(&foreign, shapes_json::SEEDS[1]), first_meshes]).chain(others).collect()
 }
 
 /// A mesh with two levels of nodes, and more cells than a leaf's window.
@@ -66,6 +68,7 @@ fn run(bytes: &[u8]) -> bool {
     let mut world = World::new();
     let is_placed = world.instantiate(&pack).is_ok() & queries::spawn_prefabs(&mut world, &pack).is_ok();
     queries::ask_around(&world);
+    queries::read_dynamics(&pack);
     pack.shapes().iter().flatten().for_each(queries::read_shape);
     pack.verify().is_ok() && is_placed
 }
@@ -97,5 +100,29 @@ fn replace(bytes: &mut [u8], old: &[u8; 32], new: &[u8; 32]) {
         if let Some(found) = bytes[at..].first_chunk_mut().filter(|found| **found == *old) {
             *found = *new;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Random mutants seldom meet these sections, which are a small part of a pack.
+    #[test]
+    fn each_word_of_the_joints_and_dynamics_is_checked_or_harmless() {
+        let seed = cooker().cook_shapes_json(shapes_json::JOINTS).unwrap().to_bytes();
+        let table_of_the_level = seed.windows(9).position(|label| label == b"dynamics\0").unwrap();
+        let (mut accepted, mut refused) = (0, 0);
+        for at in (table_of_the_level..seed.len()).step_by(4) {
+            for word in [0, 1, 3, 0x0101_0101, u32::MAX, f32::NEG_INFINITY.to_bits()] {
+                let mut bytes = seed.clone();
+                bytes[at..at + 4].copy_from_slice(&word.to_le_bytes());
+                seal(&mut bytes);
+                let pack = Pack::from_bytes(bytes, &Trust::any_signer()).unwrap();
+                queries::read_dynamics(&pack);
+                *if pack.verify().is_ok() { &mut accepted } else { &mut refused } += 1;
+            }
+        }
+        assert!(accepted > 500 && refused > 500, "{accepted} were accepted, and {refused} refused");
     }
 }

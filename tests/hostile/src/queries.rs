@@ -2,8 +2,8 @@
 
 use std::hint::black_box;
 
-use hullpack::glam::{DQuat, Quat, Vec3};
-use hullpack::{Filter, Overlap, Pack, Primitive, Ray, Shape, Sweep, Transform, World, WorldError};
+use hullpack::glam::{DQuat, DVec3, Quat, Vec3};
+use hullpack::{Filter, Motion, Overlap, Pack, Primitive, Ray, Shape, Sweep, Transform, Velocity, World, WorldError};
 
 /// The seeds have fewer bodies than this.
 const BODIES_ASKED: usize = 24;
@@ -53,4 +53,31 @@ pub(crate) fn read_shape(shape: &Shape) {
     black_box((shape.id(), shape.mass_properties(), shape.inner_radius()));
     shape.triangles_in(shape.bounds(), |triangle| _ = black_box(shape.triangle_material(triangle.index)));
     shape.parts_in(shape.bounds(), |_, part| _ = black_box(part.name()));
+}
+
+/// Holds the joints and the dynamics that can be read to what the pack promises of them.
+pub(crate) fn read_dynamics(pack: &Pack) {
+    let prefabs = pack.prefabs().map(|prefab| (prefab.placements(), prefab.joints()));
+    for (bodies, joints) in prefabs.chain([(pack.placements(), pack.joints())]) {
+        let (Ok(bodies), joints) = (bodies, joints.unwrap_or_default()) else { continue };
+        for body in &bodies {
+            let Velocity { linear, angular } = body.velocity();
+            assert!(linear.is_finite() && angular.is_finite());
+            assert!(body.motion != Motion::Static || body.velocity() == Velocity::ZERO);
+            assert_eq!(body.tuning().unwrap_or_default().check(), Ok(()));
+            assert!(body.part_layers().map(|(part, _)| part).is_sorted_by(|a, b| a < b));
+            assert!(body.part_layers().all(|(part, _)| body.shape.find_part(part).is_some()));
+        }
+        assert!(joints.is_sorted_by(|a, b| a.name < b.name));
+        for joint in joints {
+            assert!(joint.bodies[0] != joint.bodies[1] && joint.bodies.iter().flatten().all(|&at| at < bodies.len()));
+            assert!(
+                joint
+                    .frames
+                    .iter()
+                    .all(|it| it.translation.is_finite() && it.rotation.is_normalized() && it.scale == DVec3::ONE)
+            );
+            assert_eq!(joint.constraint.check(), Ok(()));
+        }
+    }
 }

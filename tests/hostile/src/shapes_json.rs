@@ -6,7 +6,7 @@ use crate::{Target, mutate};
 /// `.shapes.json` files.
 pub const SHAPES_JSON: Target = Target {
     name: "shapes_json",
-    seeds: || SEEDS.map(Vec::from).into(),
+    seeds: || SEEDS.into_iter().chain([JOINTS]).map(Vec::from).collect(),
     mutate: mutate::json,
     run: |bytes| use_cooked(cooker().cook_shapes_json(&String::from_utf8_lossy(bytes))),
 };
@@ -18,3 +18,6 @@ pub(crate) const SEEDS: [&str; 5] = [
     include_str!("../seeds/triangles.shapes.json"),
     include_str!("../seeds/prefabs.shapes.json"),
 ];
+
+/// Joints, tunings, velocities and part layers.
+pub(crate) const JOINTS: &str = include_str!("../seeds/joints.shapes.json");
