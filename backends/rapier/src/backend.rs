@@ -33,7 +33,9 @@ pub struct Rapier {
     pub(crate) hooks: Box<dyn PhysicsHooks + Send + Sync>,
     pub(crate) surveyor: Surveyor,
     pub(crate) safeguards: Safeguards,
-    /// Between steps, the bodies that are new or were disturbed. During one, all that it moves.
+    /// The bodies that are new or were disturbed since the last step.
+    pub(crate) stirred: Vec<RigidBodyHandle>,
+    /// During a step, all that it moves.
     pub(crate) awake: Vec<RigidBodyHandle>,
     pub(crate) shoves: Vec<Shove>,
     pub(crate) before: Before,
@@ -54,6 +56,7 @@ impl Rapier {
             hooks: Box::new(Materials),
             surveyor: Surveyor::default(),
             safeguards: Safeguards::default(),
+            stirred: Vec::new(),
             awake: Vec::new(),
             shoves: Vec::new(),
             before: Before::default(),
@@ -143,8 +146,8 @@ impl Rapier {
     }
 
     fn stir(&mut self, handle: RigidBodyHandle) {
-        if self.awake.last() != Some(&handle) {
-            self.awake.push(handle);
+        if self.stirred.last() != Some(&handle) {
+            self.stirred.push(handle);
         }
     }
 
@@ -157,7 +160,7 @@ impl Rapier {
         self.surveyor.scenery_changed();
         let pairs = body.colliders().iter().flat_map(|&own| self.physics.narrow_phase.contact_pairs_with(own));
         let touching = pairs.filter(|pair| pair.has_any_active_contact()).flat_map(|it| [it.collider1, it.collider2]);
-        self.awake.extend(touching.filter_map(|collider| self.physics.colliders.get(collider)?.parent()));
+        self.stirred.extend(touching.filter_map(|collider| self.physics.colliders.get(collider)?.parent()));
     }
 
     /// Call it once a body is new, changed or elsewhere.

@@ -21,10 +21,6 @@ impl<'a> AnyShape<'a> {
     pub(crate) fn new(shape: &'a dyn Shape) -> Self {
         Self { shape, ours: shape.as_shape() }
     }
-
-    pub(crate) fn is_one_leaf(&self) -> bool {
-        self.ours.map_or(self.shape.is_convex(), |ours| ours.is_one_leaf)
-    }
 }
 
 impl Collidable for AnyShape<'_> {

@@ -53,13 +53,13 @@ impl Contacts {
         }
     }
 
-    /// After a step, looks at the pairs of those bodies that have a pending one, or were fast enough to hit something.
+    /// After a step, looks at the pairs of those bodies that have a pending one, or were jolted as by a hit.
     pub(crate) fn examine(&mut self, physics: &PhysicsWorld, before: &Before, moved: &[RigidBodyHandle]) {
         for &handle in moved {
             let body = &physics.bodies[handle];
-            let velocity = before.of(&physics.bodies, handle).velocity;
-            let speed = velocity.linear.length() + velocity.angular.length() * body.mass_properties().max_extent();
-            if 2.0 * speed >= Touch::HIT_SPEED || self.pending.get(index_of(handle)).is_some_and(|&count| count > 0) {
+            let (was, extent) = (before.of(&physics.bodies, handle).velocity, body.mass_properties().max_extent());
+            let jolt = was.linear.distance(body.linvel()) + was.angular.distance(body.angvel()) * extent;
+            if 2.5 * jolt >= Touch::HIT_SPEED || self.pending.get(index_of(handle)).is_some_and(|&count| count > 0) {
                 let pairs = body.colliders().iter().flat_map(|&it| physics.narrow_phase.contact_pairs_with(it));
                 for pair in pairs.filter(|pair| pair.has_any_active_contact()) {
                     self.examine_pair(&physics.bodies, before, pair);

@@ -229,21 +229,20 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
         let Some(shapes) = Shapes::new(g1, g2) else {
             return DefaultQueryDispatcher.contact_manifolds(pos12, g1, g2, margin, manifolds, workspace);
         };
-        let (are_convex, on_scenery) = (shapes.0.iter().all(AnyShape::is_one_leaf), shapes.on_scenery());
         let are_native = native(g1).zip(native(g2)).filter(|_| manifolds.len() <= 1);
-        if let Some((side, mover, scenery)) = on_scenery {
+        if let Some((side, mover, scenery)) = shapes.on_scenery() {
             let near = mover.surroundings.near();
             if near.has_seams() || are_native.is_none() {
                 let neighbours = |visit: &mut dyn FnMut(&dyn Collidable, _)| near.neighbours_of(scenery, visit);
                 let pair = Pair::among([&shapes.0[0], &shapes.0[1]], from_rapier(pos12), side, &neighbours);
-                if manifolds::update(&pair, are_convex, margin, manifolds, workspace) {
+                if manifolds::update(&pair, margin, manifolds, workspace) {
                     mover.surroundings.note_leaning();
                 }
                 return Ok(());
             }
         }
         let Some((g1, g2)) = are_native else {
-            manifolds::update(&shapes.at(pos12), are_convex, margin, manifolds, workspace);
+            manifolds::update(&shapes.at(pos12), margin, manifolds, workspace);
             return Ok(());
         };
         manifolds.resize_with(1, ContactManifold::new);

@@ -67,17 +67,23 @@ impl Dynamics for Rapier {
 }
 
 impl Rapier {
-    /// Adds Rapier's active bodies to the list of those that were stirred, which it has yet to notice.
+    /// Lists Rapier's active bodies, and those that were stirred, which it has yet to notice.
     fn list_awake(&mut self) {
-        let Self { physics, awake, .. } = self;
-        awake.retain(|&handle| physics.bodies.get(handle).is_some_and(|body| !body.is_fixed()));
+        let Self { physics, awake, stirred, .. } = self;
+        awake.clear();
         awake.extend(physics.islands.active_bodies().filter(|&handle| physics.bodies.contains(handle)));
-        awake.sort_unstable_by_key(|handle| handle.into_raw_parts());
-        awake.dedup();
+        if !stirred.is_empty() {
+            awake.extend(stirred.drain(..).filter(|&it| physics.bodies.get(it).is_some_and(|body| !body.is_fixed())));
+            awake.sort_unstable_by_key(|handle| handle.into_raw_parts());
+            awake.dedup();
+        }
     }
 
     pub(crate) fn advance(&mut self, seconds: f32, moved: &mut dyn FnMut(BodyId, Pose, Velocity)) {
-        self.list_awake();
+        // Only a caller that is no world comes here unprepared.
+        if self.awake.is_empty() {
+            self.list_awake();
+        }
         let Self { physics, table, log, contacts, joints, hooks, awake, before, shoves, safeguards, .. } = self;
         physics.integration_parameters.dt = seconds;
         before.begin_step(&physics.bodies, awake);

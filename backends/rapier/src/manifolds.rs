@@ -7,7 +7,7 @@ use rapier3d::parry::query::{ContactManifoldsWorkspace, TrackedContact, TypedWor
 use rapier3d::parry::shape::PackedFeatureId;
 use smallvec::SmallVec;
 
-/// Tells Rapier that a pair's manifolds come and go. All else that lasts is in the manifolds themselves.
+/// Tells Rapier that a pair's manifolds trade places. All else that lasts is in the manifolds themselves.
 #[derive(Clone)]
 struct Workspace;
 
@@ -30,22 +30,21 @@ struct Earlier {
     data: Option<ContactData>,
 }
 
-/// Replaces a pair's manifolds, and says whether one leans on a neighbour. `are_convex` says that each shape is one leaf.
+/// Replaces a pair's manifolds, and says whether one leans on a neighbour.
 pub(crate) fn update(
     pair: &Pair<'_>,
-    are_convex: bool,
     margin: f32,
     manifolds: &mut Vec<ContactManifold>,
     workspace: &mut Option<ContactManifoldsWorkspace>,
 ) -> bool {
-    // Rapier rebuilds its solver graph for a pair with a workspace, so two convex shapes keep one manifold instead.
-    let is_simple = are_convex && manifolds.len() <= 1;
-    if !is_simple {
-        workspace.get_or_insert_with(|| Workspace.into());
-    }
     let guest = pair.guest();
     let (mut earlier, found) = (take_contacts(manifolds, guest), pair.manifolds(margin));
-    manifolds.resize_with(found.len().max(is_simple.into()), ContactManifold::new);
+    // Spare manifolds are kept for their memory. Rapier rebuilds its whole solver graph for a pair with a workspace, which
+    // one that has never had a second manifold does not need.
+    manifolds.resize_with(found.len().max(manifolds.len()), ContactManifold::new);
+    if manifolds.len() > 1 {
+        workspace.get_or_insert_with(|| Workspace.into());
+    }
 
     let mut leans_on_neighbour = false;
     for (manifold, found) in manifolds.iter_mut().zip(found) {
@@ -86,6 +85,6 @@ fn take_contacts(manifolds: &mut [ContactManifold], guest: usize) -> SmallVec<[E
             data: Some(contact.data),
         }));
     }
-    contacts.sort_by_key(|contact| contact.guest_leaf);
+    contacts.sort_unstable_by_key(|contact| contact.guest_leaf);
     contacts
 }

@@ -25,7 +25,6 @@ use crate::surroundings::Surroundings;
 /// bits of a [`SubShapeId`](hullpack::SubShapeId). It weighs what the shape does, times the collider's density.
 pub struct ScaledShape {
     pub(crate) inner: ContactShape,
-    pub(crate) is_one_leaf: bool,
     native: Option<Native>,
     /// The body of a [`World`](hullpack::World) that it belongs to, and how that moves.
     pub(crate) owner: Option<(BodyId, Motion)>,
@@ -48,14 +47,13 @@ enum Native {
 impl ScaledShape {
     /// Refuses a scale that the shape cannot take. Mirrors are legal.
     pub fn new(shape: Shape, scale: impl Into<Vec3>) -> Result<Self, ShapeError> {
-        let is_one_leaf = shape.parts().len() == 0 && shape.triangle_count() == 0;
         let (primitive, inner) = (shape.as_primitive().copied(), ContactShape::new(shape, scale)?);
         let native = match primitive.map(|primitive| primitive.scaled(inner.scale())) {
             Some(Primitive::Sphere { radius }) => Some(Native::Ball(Ball::new(radius))),
             Some(Primitive::Box { half_extents }) => Some(Native::Cuboid(Cuboid::new(half_extents))),
             _ => None,
         };
-        Ok(Self { inner, is_one_leaf, native, owner: None, surroundings: Surroundings::default() })
+        Ok(Self { inner, native, owner: None, surroundings: Surroundings::default() })
     }
 
     /// Gives it the material of a body. Others slide over one that is not dynamic, so its hulls stay sharp.

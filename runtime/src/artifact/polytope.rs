@@ -4,12 +4,18 @@ use glam::DVec3;
 use hullpack_schema::MassProperties;
 use hullpack_schema::format::payload::hull::Hull;
 
+use crate::math::Cloud;
 use crate::math::polygon::{self, Polygon};
 
 pub(crate) struct Polytope {
-    pub(crate) points: Vec<DVec3>,
+    points: Vec<DVec3>,
     /// Each with its outward normal.
     faces: Vec<(DVec3, Box<[DVec3]>)>,
+    /// The points about their centre of mass, and the normals, as they are searched.
+    clouds: [Cloud; 2],
+    /// Of the box around the points.
+    pub(crate) center: DVec3,
+    pub(crate) half_extents: DVec3,
     pub(crate) radius: f64,
     /// Its centre of mass, and how far the points are from it at most.
     pub(crate) ball: (DVec3, f64),
@@ -55,13 +61,26 @@ impl Polytope {
         if wanted > 0.0 && worst > wanted { shrink(wanted * wanted / worst) } else { shrunk }
     }
 
-    /// The corners and the normal of the face that looks most nearly along a direction, under a positive scale.
+    /// Its farthest point in a direction, to within 1e-7 of its size.
+    #[inline]
+    pub(crate) fn support(&self, direction: DVec3) -> DVec3 {
+        self.points[self.clouds[0].farthest(direction)]
+    }
+
+    /// The index and the normal of the face that looks most nearly along a direction, under a positive scale.
+    pub(crate) fn facing(&self, direction: DVec3, scale: DVec3) -> (usize, DVec3) {
+        if scale.min_element() == scale.max_element() {
+            let best = self.clouds[1].farthest(direction);
+            return (best, self.faces[best].0);
+        }
+        let better = |a: (usize, DVec3), b: (usize, DVec3)| if b.1.dot(direction) > a.1.dot(direction) { b } else { a };
+        self.normals(scale).enumerate().reduce(better).expect("a hull has faces")
+    }
+
+    /// The corners and the normal of that face.
     pub(crate) fn face(&self, direction: DVec3, scale: DVec3) -> (Polygon, Option<DVec3>) {
-        let faces =
-            self.normals(scale).zip(&self.faces).map(|(normal, (_, corners))| (normal.dot(direction), normal, corners));
-        faces.max_by(|a, b| a.0.total_cmp(&b.0)).map_or((Polygon::new(), None), |(_, normal, corners)| {
-            (corners.iter().map(|corner| corner * scale).collect(), Some(normal))
-        })
+        let (index, normal) = self.facing(direction, scale);
+        (self.faces[index].1.iter().map(|corner| corner * scale).collect(), Some(normal))
     }
 
     /// The outward normals of its faces, under a positive scale.
@@ -76,7 +95,11 @@ impl Polytope {
         let cell = |point: &DVec3| ((*point - center) * (1e5 / reach)).round().as_ivec3().to_array();
         points.sort_by_key(cell);
         points.dedup_by_key(|point| cell(point));
-        Self { points, faces, radius, ball: (center, reach) }
+        let clouds =
+            [Cloud::new(points.iter().map(|point| point - center)), Cloud::new(faces.iter().map(|face| face.0))];
+        let (min, max) = points.iter().fold((center, center), |(min, max), &point| (min.min(point), max.max(point)));
+        let ball = (center, reach);
+        Self { points, faces, clouds, center: min.midpoint(max), half_extents: (max - min) / 2.0, radius, ball }
     }
 }
 

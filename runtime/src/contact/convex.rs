@@ -11,8 +11,7 @@ use crate::artifact::Polytope;
 use crate::kernel::solid::farthest;
 use crate::math::polygon::{self, Polygon};
 
-#[derive(Clone)]
-#[expect(clippy::large_enum_variant, reason = "a box would be an allocation for each triangle in contact")]
+#[derive(Clone, Copy)]
 pub(super) enum Core<'a> {
     Point,
     /// The hull of two balls on the Y axis, of which at least one is a point.
@@ -23,7 +22,7 @@ pub(super) enum Core<'a> {
     /// With a positive scale.
     Hull(&'a Polytope, DVec3),
     /// A triangle, with its normal.
-    Flat(Polygon, DVec3),
+    Flat([DVec3; 3], DVec3),
     Plane(DVec3),
     /// One of an engine's own.
     Foreign(&'a dyn SupportMap),
@@ -43,12 +42,14 @@ impl Ends {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(super) struct RoundedCore<'a> {
     pub(super) core: Core<'a>,
     pub(super) radius: f64,
     /// Rigid.
     pub(super) pose: DAffine3,
+    /// A point inside the core, and how far the core reaches from it. Planes count as their origin.
+    core_ball: (DVec3, f64),
 }
 
 /// The part of a core that faces some way.
@@ -57,6 +58,26 @@ pub(super) struct Face {
     pub(super) corners: Polygon,
     /// `None` for points and segments.
     pub(super) normal: Option<DVec3>,
+}
+
+impl Core<'_> {
+    #[inline]
+    fn ball(&self) -> (DVec3, f64) {
+        match self {
+            Self::Point | Self::Plane(_) => (DVec3::ZERO, 0.0),
+            Self::Balls(ends) | Self::Discs(ends) => (DVec3::ZERO, ends.half_height + ends.top.max(ends.bottom)),
+            Self::Box(half_extents) => (DVec3::ZERO, half_extents.length()),
+            Self::Hull(hull, scale) => (hull.ball.0 * scale, hull.ball.1 * scale.max_element()),
+            Self::Flat(corners, _) => {
+                let center = corners.iter().sum::<DVec3>() / corners.len() as f64;
+                (center, corners.iter().map(|corner| corner.distance_squared(center)).fold(0.0, f64::max).sqrt())
+            }
+            Self::Foreign(shape) => {
+                let (center, reach) = shape.bounding_ball();
+                (center.into(), reach.into())
+            }
+        }
+    }
 }
 
 impl Face {
@@ -71,13 +92,21 @@ impl Face {
 
 impl<'a> RoundedCore<'a> {
     pub(super) fn new(core: Core<'a>, radius: f64, pose: DAffine3) -> Self {
-        Self { core, radius, pose }
+        let (center, reach) = core.ball();
+        Self { core, radius, pose, core_ball: (pose.transform_point3(center), reach) }
+    }
+
+    /// A triangle, with its normal.
+    #[inline]
+    pub(super) fn flat(corners: [DVec3; 3], normal: DVec3) -> Self {
+        let core = Core::Flat(corners, normal);
+        Self { core, radius: 0.0, pose: DAffine3::IDENTITY, core_ball: core.ball() }
     }
 
     /// `None` if it has no area.
+    #[inline]
     pub(super) fn triangle(corners @ [a, b, c]: [DVec3; 3]) -> Option<Self> {
-        let normal = (b - a).cross(c - a).try_normalize()?;
-        Some(Self::new(Core::Flat(Polygon::from_slice(&corners), normal), 0.0, DAffine3::IDENTITY))
+        Some(Self::flat(corners, (b - a).cross(c - a).try_normalize()?))
     }
 
     pub(super) fn primitive(primitive: Primitive, pose: DAffine3) -> Option<Self> {
@@ -101,7 +130,7 @@ impl<'a> RoundedCore<'a> {
     }
 
     pub(super) fn moved(&self, by: &DAffine3) -> Self {
-        Self { pose: *by * self.pose, ..self.clone() }
+        Self { pose: *by * self.pose, core_ball: (by.transform_point3(self.core_ball.0), self.core_ball.1), ..*self }
     }
 
     /// Whether it has an inside, with a centre.
@@ -121,45 +150,55 @@ impl<'a> RoundedCore<'a> {
             Core::Balls(ends) => farthest(ends.rims(direction.normalize_or_zero()), direction),
             Core::Discs(ends) => farthest(ends.rims(direction.with_y(0.0).normalize_or_zero()), direction),
             Core::Box(half_extents) => half_extents.copysign(direction),
-            Core::Hull(hull, scale) => farthest(hull.points.iter().copied(), direction * scale) * scale,
+            Core::Hull(hull, scale) => hull.support(direction * scale) * scale,
             Core::Flat(corners, _) => farthest(corners.iter().copied(), direction),
             Core::Foreign(shape) => shape.support(direction.as_vec3()).into(),
         })
     }
 
-    /// A point inside the core, and how far the core reaches from it. Planes count as their origin.
+    /// A point inside the core, and how far the core reaches from it.
+    #[inline]
     pub(super) fn core_ball(&self) -> (DVec3, f64) {
-        let (center, reach) = match &self.core {
-            Core::Point | Core::Plane(_) => (DVec3::ZERO, 0.0),
-            Core::Balls(ends) | Core::Discs(ends) => (DVec3::ZERO, ends.half_height + ends.top.max(ends.bottom)),
-            Core::Box(half_extents) => (DVec3::ZERO, half_extents.length()),
-            Core::Hull(hull, scale) => (hull.ball.0 * scale, hull.ball.1 * scale.max_element()),
-            Core::Flat(corners, _) => {
-                let center = corners.iter().sum::<DVec3>() / corners.len() as f64;
-                (center, corners.iter().map(|corner| corner.distance_squared(center)).fold(0.0, f64::max).sqrt())
-            }
-            Core::Foreign(shape) => {
-                let (center, reach) = shape.bounding_ball();
-                (center.into(), reach.into())
-            }
-        };
-        (self.pose.transform_point3(center), reach)
+        self.core_ball
     }
 
     /// The same for the rounded shape.
+    #[inline]
     pub(super) fn ball(&self) -> (DVec3, f64) {
         let (center, reach) = self.core_ball();
         (center, reach + self.radius)
     }
 
+    /// A box around it, which is the tightest unless it is a hull.
     pub(super) fn bounds(&self) -> Bounds {
-        if let Core::Plane(_) = self.core {
-            return Bounds::EVERYTHING;
-        }
-        let side = |sign: f64| {
-            DVec3::from_array(DVec3::AXES.map(|axis| self.support(axis * sign).dot(axis) + self.radius * sign))
+        let turned = |center, half_extents: DVec3| {
+            let (center, reach) = (self.pose.transform_point3(center), self.pose.matrix3.abs() * half_extents);
+            (center - reach, center + reach)
         };
-        Bounds::rounded_outward(side(-1.0), side(1.0))
+        let side = |sign: f64| DVec3::from_array(DVec3::AXES.map(|axis| self.support(axis * sign).dot(axis)));
+        let (min, max) = match self.core {
+            Core::Plane(_) => return Bounds::EVERYTHING,
+            Core::Box(half_extents) => turned(DVec3::ZERO, half_extents),
+            Core::Hull(hull, scale) => {
+                let ((min, max), (center, reach)) =
+                    (turned(hull.center * scale, hull.half_extents * scale), self.core_ball);
+                (min.max(center - reach), max.min(center + reach))
+            }
+            _ => (side(-1.0), side(1.0)),
+        };
+        Bounds::rounded_outward(min - self.radius, max + self.radius)
+    }
+
+    /// The normal of the [face](Self::face) in a direction, if that is flat.
+    pub(super) fn face_normal(&self, direction: DVec3) -> Option<DVec3> {
+        let local = self.to_local(direction);
+        let normal = match self.core {
+            Core::Box(_) => DVec3::AXES[local.abs().max_position()],
+            Core::Flat(_, normal) => normal,
+            Core::Hull(hull, scale) => return Some(self.pose.matrix3 * hull.facing(local, scale).1),
+            _ => return self.face(direction, self.core_ball.0).normal,
+        };
+        Some(self.pose.matrix3 * (normal * normal.dot(local).signum()))
     }
 
     /// The outward normals of its flat faces.
@@ -177,8 +216,8 @@ impl<'a> RoundedCore<'a> {
 
     /// Whether it has a face with this normal, which a point is straight above or below.
     pub(super) fn is_under(&self, point: DVec3, normal: DVec3) -> bool {
-        let face = self.face(normal, point);
-        face.normal.is_some_and(|own| own.dot(normal) > 1.0 - 1e-9) && polygon::is_over(&face.corners, normal, point)
+        let has_face = self.face_normal(normal).is_some_and(|own| own.dot(normal) > 1.0 - 1e-9);
+        has_face && polygon::is_over(&self.face(normal, point).corners, normal, point)
     }
 
     /// The face that looks most nearly along a unit direction. A disc is drawn most exactly towards `near`.

@@ -4,12 +4,13 @@ use glam::{DAffine3, DVec3};
 use hullpack_schema::Bounds;
 use smallvec::SmallVec;
 
-use super::facets::{self, NearFacet};
+use super::convex::RoundedCore;
+use super::facets::{self, Facet, Surface};
 use super::ghosts;
 use super::leaf::{Collidable, ConvexLeaf, inverted, mapped, widen};
 use super::manifold::{Manifold, Manifolds, SAME_NORMAL, Standing};
 use super::pair::Pair;
-use super::separation::{separation, tolerance};
+use super::separation::{Separation, separation, tolerance};
 
 /// A shape, its pose in the host's coordinates, and a region to search in its own.
 type Ground<'a> = (&'a dyn Collidable, &'a DAffine3, Bounds);
@@ -18,16 +19,17 @@ impl Pair<'_> {
     pub(super) fn manifolds_in_host(&self, margin: f32) -> Manifolds {
         let mut all = Manifolds::new();
         self.guest_leaves(margin, &mut |guest| {
-            let (mut found, region) = (Manifolds::new(), guest.convex.bounds().grown(margin));
-            self.add_manifolds(&mut found, (self.host, &DAffine3::IDENTITY, region), guest, margin);
-            let own = found.len();
-            if found.iter().any(|manifold| manifold.standing != Standing::UnderCenter) {
-                self.neighbours_in(region, &mut |neighbour| self.add_manifolds(&mut found, neighbour, guest, margin));
-                if found.len() > 1 {
-                    ghosts::sift(&mut found, own, &guest.convex);
+            let (start, region) = (all.len(), guest.convex.bounds().grown(margin));
+            self.add_manifolds(&mut all, (self.host, &DAffine3::IDENTITY, region), guest, margin);
+            let own = all.len() - start;
+            if all[start..].iter().any(|manifold| manifold.standing != Standing::UnderCenter) {
+                self.neighbours_in(region, &mut |neighbour| self.add_manifolds(&mut all, neighbour, guest, margin));
+                ghosts::sift(&mut all[start..], own, &guest.convex);
+                all.truncate(start + own);
+                for at in (start..all.len()).rev() {
+                    all[at].points.is_empty().then(|| all.remove(at));
                 }
             }
-            all.extend(found);
         });
         all
     }
@@ -45,34 +47,16 @@ impl Pair<'_> {
 
     fn add_manifolds(&self, manifolds: &mut Manifolds, ground: Ground<'_>, guest: &ConvexLeaf<'_>, margin: f32) {
         let ((shape, pose, region), margin) = (ground, f64::from(margin));
-        let (start, mut near) = (manifolds.len(), SmallVec::<[NearFacet; 4]>::new());
-        let is_floor = |point, normal| self.has_face_at(point, normal, ghosts::unevenness(&guest.convex));
-        shape.leaves(pose, region, &mut |host| {
-            let (ids, leaves) = ([host.id, guest.id], [&host.convex, &guest.convex]);
-            let Some(found) = separation(&host.convex, &guest.convex, margin) else { return };
-            let facet = NearFacet::new(host, &guest.convex, found);
-            let is_known_seam = facet.as_ref().is_some_and(|facet| facet.is_seam);
-            let lifted = (!is_known_seam).then(|| ghosts::out_of_seam(ids, leaves, (&found, margin), &is_floor));
-            match (lifted.flatten(), facet) {
-                (Some(lifted), _) if lifted.points.is_empty() => {}
-                (Some(lifted), _) => {
-                    manifolds.push(Manifold { leans_on_neighbour: self.neighbours.is_some(), ..lifted })
-                }
-                (None, Some(facet)) => near.push(facet),
-                (None, None) => manifolds.push(Manifold::new(ids, leaves, &found, margin)),
-            }
+        let (start, mut facets) = (manifolds.len(), SmallVec::<[Facet; 8]>::new());
+        let mut gathering = Gathering { pair: self, shape, guest, margin, manifolds, first_facet: start };
+        shape.leaves(pose, region, &mut |host| match host.active_edges {
+            Some(_) => facets.extend(Facet::new(host, &guest.convex, margin)),
+            None => gathering.add_solid(host),
         });
-        let solids = manifolds.len();
-        facets::manifolds(&mut near, guest, margin, |new| {
-            let is_alike = |kept: &&mut Manifold| {
-                kept.normal.dot(new.normal) >= SAME_NORMAL && shape.has_one_material([kept.ids[0], new.ids[0]])
-            };
-            match manifolds[solids..].iter_mut().find(is_alike) {
-                _ if new.points.is_empty() => {}
-                Some(kept) => kept.absorb(new),
-                None => manifolds.push(new),
-            }
-        });
+        if !facets.is_empty() {
+            gathering.first_facet = gathering.manifolds.len();
+            facets::manifolds(&mut facets, guest, margin, &mut gathering);
+        }
         manifolds[start..].iter_mut().for_each(|manifold| manifold.simplify(tolerance(guest.convex.ball().1)));
     }
 
@@ -87,5 +71,59 @@ impl Pair<'_> {
         search((self.host, &DAffine3::IDENTITY, region));
         self.neighbours_in(region, &mut search);
         is_found
+    }
+}
+
+/// Collects the manifolds of one leaf of the guest with one shape.
+struct Gathering<'a> {
+    pair: &'a Pair<'a>,
+    shape: &'a dyn Collidable,
+    guest: &'a ConvexLeaf<'a>,
+    margin: f64,
+    manifolds: &'a mut Manifolds,
+    /// From here on they are with triangles, and those that are alike are joined.
+    first_facet: usize,
+}
+
+impl Gathering<'_> {
+    fn add_solid(&mut self, host: &ConvexLeaf<'_>) {
+        let (ids, leaves) = ([host.id, self.guest.id], [&host.convex, &self.guest.convex]);
+        if let Some(found) = separation(leaves[0], leaves[1], self.margin)
+            && !self.lift(host.id, &host.convex, &found)
+        {
+            self.manifolds.push(Manifold::new(ids, leaves, &found, self.margin));
+        }
+    }
+}
+
+impl Surface for Gathering<'_> {
+    fn has_one_material(&self, ids: [u32; 2]) -> bool {
+        self.shape.has_one_material(ids)
+    }
+
+    fn lift(&mut self, id: u32, host: &RoundedCore<'_>, found: &Separation) -> bool {
+        let &mut Self { pair, guest, margin, .. } = self;
+        let is_floor = |point, normal| pair.has_face_at(point, normal, ghosts::unevenness(&guest.convex));
+        let Some(lifted) = ghosts::out_of_seam([id, guest.id], [host, &guest.convex], (found, margin), &is_floor)
+        else {
+            return false;
+        };
+        if !lifted.points.is_empty() {
+            self.manifolds.push(Manifold { leans_on_neighbour: pair.neighbours.is_some(), ..lifted });
+        }
+        true
+    }
+
+    #[inline]
+    fn add(&mut self, new: Manifold) {
+        let is_alike = |kept: &&mut Manifold| {
+            kept.normal.dot(new.normal) >= SAME_NORMAL && self.shape.has_one_material([kept.ids[0], new.ids[0]])
+        };
+        if !new.points.is_empty() {
+            match self.manifolds[self.first_facet..].iter_mut().find(is_alike) {
+                Some(kept) => kept.absorb(new),
+                None => self.manifolds.push(new),
+            }
+        }
     }
 }

@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 
 use super::convex::RoundedCore;
 use super::facets::FLAT;
-use super::manifold::{Manifold, Manifolds, Standing};
+use super::manifold::{Manifold, Standing};
 use super::seam::ContactPlane;
 use super::separation::{Separation, above, tolerance};
 use crate::kernel::obstacle::SlopeError;
@@ -54,9 +54,9 @@ impl Support {
     }
 }
 
-/// Sifts the manifolds of one leaf. The first `own` are with the host. The rest are with its neighbours, and are
-/// removed once they have served.
-pub(super) fn sift(manifolds: &mut Manifolds, own: usize, leaf: &RoundedCore<'_>) {
+/// Sifts the manifolds of one leaf. The first `own` are with the host. The rest are with its neighbours. A ghost
+/// that is not flush is left without points.
+pub(super) fn sift(manifolds: &mut [Manifold], own: usize, leaf: &RoundedCore<'_>) {
     let noise = unevenness(leaf);
     let rank = |at: usize| manifolds[at].deepest().1 + noise * f64::from(manifolds[at].standing as u8);
     let mut order: SmallVec<[(f64, usize); 8]> = (0..manifolds.len()).map(|at| (rank(at), at)).collect();
@@ -78,8 +78,6 @@ pub(super) fn sift(manifolds: &mut Manifolds, own: usize, leaf: &RoundedCore<'_>
             }
         }
     }
-    manifolds.truncate(own);
-    manifolds.retain(|manifold| !manifold.points.is_empty());
 }
 
 /// Replaces the points of a ghost by those where the leaf, as near to them as it gets, meets the support's plane.
@@ -109,11 +107,16 @@ pub(super) fn out_of_seam(
         return None;
     }
     let normal = host.face_normals().find(|&normal| {
+        // The way out of a seam is never away from the floor.
+        if normal.dot(found.normal) < -0.1 {
+            return false;
+        }
         let top = host.support(normal);
         let Some(outward) = found.normal.reject_from_normalized(normal).try_normalize() else { return false };
         let beyond = found.points[0] + normal * normal.dot(top - found.points[0]) + outward * (2.0 * noise);
         normal.dot(found.normal) < PARALLEL
             && normal.dot(center - top) > 0.0
+            && normal.dot(top - found.points[0]) <= leaf.ball().1
             && !host.is_under(beyond, normal)
             && is_floor(beyond, normal)
     })?;

@@ -1,5 +1,6 @@
 //! The points at which two leaves touch.
 
+use arrayvec::ArrayVec;
 use glam::DVec3;
 use smallvec::SmallVec;
 
@@ -62,6 +63,45 @@ impl Manifold {
         })
     }
 
+    /// Where a leaf is over some triangles that are all in one plane, from which it has a separation.
+    pub(super) fn on_plane<'a>(
+        ids: [u32; 2],
+        triangles: impl Iterator<Item = &'a [DVec3; 3]> + Clone,
+        leaf: &RoundedCore<'_>,
+        plane: &Separation,
+        margin: f64,
+    ) -> Self {
+        let (Separation { normal, distance: least, points: [origin, lowest] }, (center, reach)) = (*plane, leaf.ball());
+        let (sole, mut points) = (leaf.face(-normal, origin).corners, Points::new());
+        let mut add = |corner: &DVec3| {
+            let distance = normal.dot(corner - origin) - leaf.radius;
+            points.extend((distance <= margin).then_some((corner - normal * leaf.radius, distance)));
+        };
+        // Mostly each corner that is near the plane is over one triangle or another, and nothing needs clipping.
+        let is_held = |corner: &DVec3| triangles.clone().any(|corners| polygon::is_over(corners, normal, *corner));
+        if sole.iter().all(is_held) && is_held(&center) {
+            sole.iter().for_each(&mut add);
+        } else {
+            for corners in triangles.clone() {
+                let mut over = sole.clone();
+                polygon::edges(corners)
+                    .for_each(|(from, to)| polygon::clip(&mut over, from, (to - from).cross(normal)));
+                over.iter().for_each(&mut add);
+            }
+        }
+        if points.iter().all(|point| point.1 > least + tolerance(reach)) {
+            points.push((lowest, least));
+        }
+
+        let (mut standing, mut feature) = (Standing::UnderCenter, Feature::default());
+        if !is_held(&center) {
+            standing = Standing::OnFace;
+            feature.corners.extend(triangles.clone().flatten().copied());
+            feature.touched.extend(points.iter().map(|&(point, distance)| point - normal * distance));
+        }
+        Self { ids, normal, points, standing, feature, leans_on_neighbour: false }
+    }
+
     /// Where the faces that meet along a normal overlap, which may be nowhere, once `amend` has had those points.
     pub(super) fn of_faces(
         ids: [u32; 2],
@@ -97,7 +137,10 @@ impl Manifold {
             let (top, rounding) = (a.support(normal), normal * a.radius);
             let is_level = |corner: &&DVec3| normal.dot(top - *corner) <= SlopeError::MOST * top.distance(**corner);
             feature.corners.extend(face_a.corners.iter().filter(is_level).map(|corner| corner + rounding));
-            let touched = |&(point, distance): &Point| face_a.nearest(point - normal * distance - rounding) + rounding;
+            let touched = |&(point, distance): &Point| match standing {
+                Standing::OnEdge => face_a.nearest(point - normal * distance - rounding) + rounding,
+                _ => point - normal * distance,
+            };
             feature.touched.extend(points.iter().map(touched));
         }
         Self { ids, normal, points, standing, feature, leans_on_neighbour: false }
@@ -123,24 +166,36 @@ impl Manifold {
 
     /// Keeps the deepest point and the outline, which hold a body up as well as all the points would.
     pub(super) fn simplify(&mut self, noise: f64) {
-        if self.points.len() <= 1 {
-            return;
+        if self.points.len() > 4 {
+            self.keep_outline(noise);
         }
-        let all = std::mem::take(&mut self.points);
-        let (u, v) = self.normal.any_orthonormal_pair();
-        // Askew, so that the sides of an axis-aligned outline do not tie.
-        let (u, v) = (u + v * 0.1, v - u * 0.1);
-        let deepest = all.iter().min_by(|a, b| a.1.total_cmp(&b.1));
-        let outline = [u + v, -u - v, u - v, v - u, u, -u, v, -v]
-            .into_iter()
-            .filter_map(|outward| all.iter().max_by(|a, b| a.0.dot(outward).total_cmp(&b.0.dot(outward))));
-        let floor = outline.clone().map(|point| point.1).fold(f64::MAX, f64::min);
-        for point in deepest.filter(|point| point.1 < floor - noise).into_iter().chain(outline) {
-            match self.points.iter_mut().find(|kept| kept.0.distance(point.0) <= 10.0 * noise) {
-                Some(kept) => kept.1 = kept.1.min(point.1),
-                None => self.points.push(*point),
+        let (points, mut count) = (&mut self.points[..], 0);
+        for at in 0..points.len() {
+            let (point, distance) = points[at];
+            match points[..count].iter_mut().find(|kept| kept.0.distance_squared(point) <= 100.0 * noise * noise) {
+                Some(kept) => kept.1 = kept.1.min(distance),
+                None => (points[count], count) = ((point, distance), count + 1),
             }
         }
+        self.points.truncate(count);
+    }
+
+    fn keep_outline(&mut self, noise: f64) {
+        let (u, v) = self.normal.any_orthonormal_pair();
+        // Askew, so that the sides of an axis-aligned outline do not tie.
+        let (u, v, all) = (u + v * 0.1, v - u * 0.1, &self.points[..]);
+        let (mut outline, mut deepest) = ([(f64::MIN, 0); 8], 0);
+        for (at, &(point, distance)) in all.iter().enumerate() {
+            let (x, y) = (point.dot(u), point.dot(v));
+            for (best, reach) in outline.iter_mut().zip([x + y, -x - y, x - y, y - x, x, -x, y, -y]) {
+                *best = if reach >= best.0 { (reach, at) } else { *best };
+            }
+            deepest = if distance < all[deepest].1 { at } else { deepest };
+        }
+        let floor = outline.iter().map(|&(_, at)| all[at].1).fold(f64::MAX, f64::min);
+        let mut kept = ArrayVec::<usize, 9>::from_iter((all[deepest].1 < floor - noise).then_some(deepest));
+        outline.into_iter().for_each(|(_, at)| kept.extend((!kept.contains(&at)).then_some(at)));
+        self.points = kept.iter().map(|&at| all[at]).collect();
     }
 }
 

@@ -4,7 +4,7 @@ use glam::{DAffine3, DVec3, Vec3};
 use smallvec::SmallVec;
 
 use super::convex::RoundedCore;
-use super::facets::NearFacet;
+use super::facets::{Facet, NearFacet};
 use super::leaf::{Collidable, ConvexLeaf, bounds_of, inverted, mapped, widen};
 use super::manifold::Manifold;
 use super::separation::{Separation, separation};
@@ -137,7 +137,7 @@ impl<'a> Pair<'a> {
 
     /// Visits the guest's leaves that may be within `margin` of the host, in the host's coordinates.
     pub(super) fn guest_leaves(&self, margin: f32, visit: &mut dyn FnMut(&ConvexLeaf<'_>)) {
-        let region = mapped(bounds_of(self.host).grown(margin.max(0.0)), &inverted(&self.guest_to_host));
+        let region = mapped(self.host.bounds().grown(margin.max(0.0)), &inverted(&self.guest_to_host));
         self.guest.leaves(&self.guest_to_host, region, visit);
     }
 
@@ -176,7 +176,8 @@ fn nearest_leaf(shape: &dyn Collidable, convex: &RoundedCore<'_>, margin: f64) -
         shape.leaves(&DAffine3::IDENTITY, region, &mut |leaf| {
             let limit = best.map_or(margin, |(_, best)| best.distance);
             let Some(found) = separation(&leaf.convex, convex, limit.max(0.0)) else { return };
-            let found = NearFacet::new(leaf, convex, found).and_then(|touch| touch.under_seam(convex)).unwrap_or(found);
+            let facet = Facet::new(leaf, convex, f64::MAX);
+            let found = facet.and_then(|facet| NearFacet::new(facet, convex, found).under_seam()).unwrap_or(found);
             if found.distance <= limit {
                 best = Some((leaf.id, found));
             }

@@ -45,6 +45,22 @@ pub(super) fn above(a: &RoundedCore<'_>, b: &RoundedCore<'_>, normal: DVec3) -> 
     Separation::rounded(a, b, normal, height, [lowest - normal * height, lowest])
 }
 
+/// The separation from a plane through a point.
+#[inline]
+pub(super) fn over_plane(point: DVec3, normal: DVec3, leaf: &RoundedCore<'_>) -> Separation {
+    let lowest = leaf.support(-normal) - normal * leaf.radius;
+    let distance = normal.dot(lowest - point);
+    Separation { normal, distance, points: [lowest - normal * distance, lowest] }
+}
+
+/// Whether the separation of a leaf from the plane of a face is also that from the face itself.
+#[inline]
+pub(super) fn is_borne(face: &[DVec3], plane: &Separation, leaf: &RoundedCore<'_>) -> bool {
+    // If its core is nearer to an edge than it is deep, its shortest way out may be past that edge.
+    let depth = (-plane.distance - leaf.radius).max(0.0);
+    depth <= 0.02 * leaf.ball().1 && polygon::is_well_over(face, plane.normal, plane.points[1], depth)
+}
+
 /// `None` if they are further apart than `margin`, or are both planes.
 pub(super) fn separation(a: &RoundedCore<'_>, b: &RoundedCore<'_>, margin: f64) -> Option<Separation> {
     let found = match (&a.core, &b.core) {
@@ -52,15 +68,11 @@ pub(super) fn separation(a: &RoundedCore<'_>, b: &RoundedCore<'_>, margin: f64) 
         (_, Core::Plane(_)) => separation(b, a, margin)?.flipped(),
         (Core::Plane(normal), _) => above(a, b, a.pose.matrix3 * *normal),
         (Core::Flat(..), _) => {
-            let (center, reach) = b.ball();
+            let center = b.core_ball().0;
             let face = a.face((center - a.core_ball().0).normalize_or_zero(), center);
             let normal = face.normal?;
             let on_face = above(a, b, normal);
-            let is_shallow = on_face.distance + b.radius >= -0.02 * reach;
-            // Nearer to an edge than it is deep, its shortest way out may be past that edge.
-            let depth = (-on_face.distance - b.radius).max(0.0);
-            let is_over = || polygon::is_well_over(&face.corners, normal, on_face.points[1], depth);
-            if on_face.distance > margin || is_shallow && is_over() {
+            if on_face.distance > margin || is_borne(&face.corners, &on_face, b) {
                 on_face
             } else if let Core::Point = b.core {
                 let nearest = polygon::nearest(&face.corners, normal, center);
@@ -70,17 +82,26 @@ pub(super) fn separation(a: &RoundedCore<'_>, b: &RoundedCore<'_>, margin: f64) 
                 of_solids(a, b, margin)?
             }
         }
+        (&Core::Box(half_extents), _) => {
+            let center = b.core_ball().0;
+            let local = a.pose.matrix3.transpose() * (center - a.pose.translation);
+            let axis = (local.abs() - half_extents).max_position();
+            let normal = a.pose.matrix3.col(axis) * local[axis].signum();
+            let on_face = over_plane(a.pose.translation + normal * half_extents[axis], normal, b);
+            let is_final = on_face.distance > margin || is_borne(&a.face(normal, center).corners, &on_face, b);
+            if is_final { on_face } else { of_solids(a, b, margin)? }
+        }
         _ => of_solids(a, b, margin)?,
     };
     (found.distance <= margin).then_some(found)
 }
 
-fn of_solids(a: &RoundedCore<'_>, b: &RoundedCore<'_>, margin: f64) -> Option<Separation> {
+pub(super) fn of_solids(a: &RoundedCore<'_>, b: &RoundedCore<'_>, margin: f64) -> Option<Separation> {
     let (ball_a, ball_b) = (a.ball(), b.ball());
     if ball_a.0.distance(ball_b.0) > ball_a.1 + ball_b.1 + margin {
         return None;
     }
-    let (origin, reach) = if ball_a.1 < ball_b.1 { ball_a } else { ball_b };
+    let reach = ball_a.1.min(ball_b.1);
     let apart = (ball_b.0 - ball_a.0).normalize_or(DVec3::Y);
     let (gap, normal, on_a) =
         gap_between(&|toward| a.support(toward), &|toward| b.support(toward), apart, margin + a.radius + b.radius)?;
@@ -88,7 +109,7 @@ fn of_solids(a: &RoundedCore<'_>, b: &RoundedCore<'_>, margin: f64) -> Option<Se
 
     // Where shapes rest on each other, the best normal flickers between their faces and edges. A face holds still.
     let mut best = (found, found.distance - tolerance(reach));
-    let faces = [a.face(found.normal, origin).normal, b.face(-found.normal, origin).normal.map(|normal| -normal)];
+    let faces = [a.face_normal(found.normal), b.face_normal(-found.normal).map(|normal| -normal)];
     for normal in faces.into_iter().flatten() {
         let distance = gap_along(a, b, normal);
         if distance >= best.1 {

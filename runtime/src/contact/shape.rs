@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DQuat, DVec3, Vec3};
 use hullpack_schema::format::payload::hull::Hull;
-use hullpack_schema::{Bounds, Material, SubShapeId, SubShapePath, Transform};
+use hullpack_schema::{Bounds, Material, Primitive, SubShapeId, SubShapePath, Transform};
 
 use super::convex::{Core, RoundedCore};
 use super::leaf::{Collidable, ConvexLeaf};
@@ -24,7 +24,13 @@ pub struct ContactShape {
     scale: Vec3,
     material: Option<Arc<Material>>,
     bounds: Bounds,
+    /// Undoes the scale.
+    frame: Frame,
+    /// The shape under its scale, if it is a primitive. Those are most of what moves, and need no walk.
+    primitive: Option<Primitive>,
     is_surface: bool,
+    /// Whether all its leaves have one material.
+    is_plain: bool,
     has_rounded_hulls: bool,
     /// By sub-shape id, for the rounded hulls that are scaled unevenly. All others are shared through their artifacts.
     hulls: RwLock<HashMap<u32, Arc<Polytope>>>,
@@ -36,8 +42,22 @@ impl ContactShape {
         let scale = shape.check_scale(scale)?;
         let bounds = shape.bounds().transformed(&Transform::IDENTITY.with_scale(scale));
         let is_surface = !shape.can_be_dynamic();
+        let is_plain = shape.as_compound().is_none() && shape.materials().len() <= 1;
+        let frame = Frame::new(&Transform::IDENTITY.with_scale(scale));
+        let primitive = shape.as_primitive().map(|primitive| primitive.scaled(scale));
         let (shape, hulls) = (shape.into(), RwLock::default());
-        Ok(Self { shape, scale, material: None, bounds, is_surface, has_rounded_hulls: true, hulls })
+        Ok(Self {
+            shape,
+            scale,
+            material: None,
+            bounds,
+            frame,
+            primitive,
+            is_surface,
+            is_plain,
+            has_rounded_hulls: true,
+            hulls,
+        })
     }
 
     /// Leaves the corners of its hulls sharp. Give this to what others slide over: rounding would cut a groove between
@@ -92,7 +112,10 @@ impl ContactShape {
 
     fn leaves_of(&self, branch: &Branch<'_>, pose: &DAffine3, visit: &mut dyn FnMut(&ConvexLeaf<'_>)) {
         let Branch { shape, transform, region, path } = *branch;
-        let rigid = |at: &Transform| *pose * DAffine3::from_mat3_translation(at.axes(), at.translation);
+        let rigid = |at: &Transform| match at.rotation == DQuat::IDENTITY && at.translation == DVec3::ZERO {
+            true => *pose,
+            false => *pose * DAffine3::from_mat3_translation(at.axes(), at.translation),
+        };
         let id = path.id().to_bits();
         match shape.form() {
             Form::Primitive(primitive) => {
@@ -116,7 +139,7 @@ impl ContactShape {
             }
             _ => {
                 // Both sides of a triangle collide, so a mirror needs no rewinding.
-                let (place, count) = (*pose * transform.to_affine(), shape.triangle_count());
+                let (place, count) = (rigid(transform) * DAffine3::from_scale(transform.scale), shape.triangle_count());
                 shape.search_triangles(region, 0.0, &mut |triangle, limit| {
                     let corners = triangle.corners.map(|at| place.transform_point3(at.into()));
                     let id = path.push(triangle.index, count).id().to_bits();
@@ -145,8 +168,11 @@ impl Collidable for ContactShape {
         if region.is_empty() {
             return;
         }
-        let (shape, transform) = (&self.shape(), &Transform::IDENTITY.with_scale(self.scale));
-        let region = &Region::resting(region).inside(&Frame::new(transform));
+        if let Some(primitive) = self.primitive {
+            return ConvexLeaf::primitive(SubShapeId::ROOT.to_bits(), primitive, *pose).iter().for_each(visit);
+        }
+        let (shape, transform) = (&*self.read(), &Transform::IDENTITY.with_scale(self.scale));
+        let region = &Region::resting(region).inside(&self.frame);
         Branch { shape, transform, region, path: SubShapePath::default() }.walk(0.0, &mut |branch, limit| {
             self.leaves_of(branch, pose, visit);
             limit
@@ -154,10 +180,12 @@ impl Collidable for ContactShape {
     }
 
     fn has_one_material(&self, leaves: [u32; 2]) -> bool {
+        if self.material.is_some() || self.is_plain {
+            return true;
+        }
         let shape = self.read();
         let material = |side: usize| shape.resolve(SubShapeId::from_bits(leaves[side]))?.material;
-        let is_plain = shape.as_compound().is_none() && shape.materials().len() <= 1;
-        self.material.is_some() || is_plain || material(0) == material(1)
+        material(0) == material(1)
     }
 }
 
