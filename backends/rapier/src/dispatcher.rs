@@ -231,13 +231,18 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
         };
         let are_native = native(g1).zip(native(g2)).filter(|_| manifolds.len() <= 1);
         if let Some((side, mover, scenery)) = shapes.on_scenery() {
+            let on_scenery = if side == 0 { pos12.inverse() } else { *pos12 };
+            if manifolds::reuse((side, mover, on_scenery), pos12, manifolds, workspace) {
+                return Ok(());
+            }
             let near = mover.surroundings.near();
-            if near.has_seams() || are_native.is_none() {
+            if near.has_seams() || are_native.is_none() || workspace.is_some() {
                 let neighbours = |visit: &mut dyn FnMut(&dyn Collidable, _)| near.neighbours_of(scenery, visit);
                 let pair = Pair::among([&shapes.0[0], &shapes.0[1]], from_rapier(pos12), side, &neighbours);
                 if manifolds::update(&pair, margin, manifolds, workspace) {
                     mover.surroundings.note_leaning();
                 }
+                manifolds::remember(on_scenery, manifolds, workspace);
                 return Ok(());
             }
         }

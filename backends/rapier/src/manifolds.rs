@@ -3,13 +3,17 @@
 use hullpack::contact::{ContactPoint, Pair};
 use hullpack::glam::Vec3;
 use rapier3d::geometry::{ContactData, ContactManifold};
+use rapier3d::math::Pose;
 use rapier3d::parry::query::{ContactManifoldsWorkspace, TrackedContact, TypedWorkspaceData, WorkspaceData};
-use rapier3d::parry::shape::PackedFeatureId;
+use rapier3d::parry::shape::{PackedFeatureId, Shape};
 use smallvec::SmallVec;
 
-/// Tells Rapier that a pair's manifolds trade places. All else that lasts is in the manifolds themselves.
+/// How far, in metres, a body may move over scenery before its contacts are found anew.
+const REUSE: f32 = 0.01;
+
+/// Tells Rapier that a pair's manifolds trade places. It holds where the mover was on the scenery when they were found.
 #[derive(Clone)]
-struct Workspace;
+struct Workspace(Option<Pose>);
 
 impl WorkspaceData for Workspace {
     fn as_typed_workspace_data(&self) -> TypedWorkspaceData<'_> {
@@ -17,7 +21,7 @@ impl WorkspaceData for Workspace {
     }
 
     fn clone_dyn(&self) -> Box<dyn WorkspaceData> {
-        Box::new(Self)
+        Box::new(self.clone())
     }
 }
 
@@ -43,7 +47,7 @@ pub(crate) fn update(
     // one that has never had a second manifold does not need.
     manifolds.resize_with(found.len().max(manifolds.len()), ContactManifold::new);
     if manifolds.len() > 1 {
-        workspace.get_or_insert_with(|| Workspace.into());
+        workspace.get_or_insert_with(|| Workspace(None).into());
     }
 
     let mut leans_on_neighbour = false;
@@ -70,6 +74,52 @@ pub(crate) fn update(
         }
     }
     leans_on_neighbour
+}
+
+/// Notes where a body is on some scenery whose contacts with it were just found, so that they can be [reused](reuse).
+pub(crate) fn remember(
+    on_scenery: Pose,
+    manifolds: &[ContactManifold],
+    workspace: &mut Option<ContactManifoldsWorkspace>,
+) {
+    if workspace.is_some() || manifolds.iter().any(|manifold| !manifold.points.is_empty()) {
+        let workspace = workspace.get_or_insert_with(|| Workspace(None).into());
+        workspace.0.downcast_mut().into_iter().for_each(|Workspace(pose)| *pose = Some(on_scenery));
+    }
+}
+
+/// Brings the contacts of a body that has hardly moved on some scenery up to date, and says whether it could.
+///
+/// Rapier has such a test too. But it multiplies a turn by the size of the larger shape, so on a level's mesh it fails.
+pub(crate) fn reuse(
+    (side, mover, on_scenery): (usize, &dyn Shape, Pose),
+    pos12: &Pose,
+    manifolds: &mut [ContactManifold],
+    workspace: &Option<ContactManifoldsWorkspace>,
+) -> bool {
+    let Some(Workspace(Some(found_at))) = workspace.as_ref().and_then(|it| it.0.downcast_ref()) else { return false };
+    let (moved, ball) = (found_at.inv_mul(&on_scenery), mover.compute_local_bounding_sphere());
+    let drift = (moved * ball.center).distance(ball.center) + 2.0 * moved.rotation.xyz().length() * ball.radius;
+    if drift > REUSE.min(0.05 * ball.radius) {
+        return false;
+    }
+    for manifold in manifolds {
+        // The normal stays with the scenery.
+        match side {
+            0 => manifold.local_n1 = pos12.rotation * -manifold.local_n2,
+            _ => manifold.local_n2 = pos12.rotation.inverse() * -manifold.local_n1,
+        }
+        for point in &mut manifold.points {
+            let gap = pos12 * point.local_p2 - point.local_p1;
+            point.dist = gap.dot(manifold.local_n1);
+            let slip = gap - manifold.local_n1 * point.dist;
+            match side {
+                0 => point.local_p2 -= pos12.rotation.inverse() * slip,
+                _ => point.local_p1 += slip,
+            }
+        }
+    }
+    true
 }
 
 /// Empties the manifolds, and sorts their contacts by the guest's leaf.

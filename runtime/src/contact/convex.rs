@@ -138,13 +138,14 @@ impl<'a> RoundedCore<'a> {
         !matches!(self.core, Core::Flat(..) | Core::Plane(_))
     }
 
-    fn to_local(&self, direction: DVec3) -> DVec3 {
+    fn unturned(&self, direction: DVec3) -> DVec3 {
         self.pose.matrix3.transpose() * direction
     }
 
     /// The core's farthest point in a direction.
+    #[inline]
     pub(super) fn support(&self, direction: DVec3) -> DVec3 {
-        let direction = self.to_local(direction);
+        let direction = self.unturned(direction);
         self.pose.transform_point3(match &self.core {
             Core::Point | Core::Plane(_) => DVec3::ZERO,
             Core::Balls(ends) => farthest(ends.rims(direction.normalize_or_zero()), direction),
@@ -189,9 +190,21 @@ impl<'a> RoundedCore<'a> {
         Bounds::rounded_outward(min - self.radius, max + self.radius)
     }
 
+    /// Whether a triangle is wholly beyond a side of the box around it that turns with it, by more than `margin`.
+    #[inline]
+    pub(super) fn is_clear_of(&self, corners: &[DVec3; 3], margin: f64) -> bool {
+        let (center, half_extents) = match self.core {
+            Core::Box(half_extents) => (DVec3::ZERO, half_extents),
+            Core::Hull(hull, scale) => (hull.center * scale, hull.half_extents * scale),
+            _ => return false,
+        };
+        let [a, b, c] = corners.map(|corner| self.unturned(corner - self.pose.translation) - center);
+        (a.min(b).min(c).max(-a.max(b).max(c)) - half_extents).max_element() > margin + self.radius
+    }
+
     /// The normal of the [face](Self::face) in a direction, if that is flat.
     pub(super) fn face_normal(&self, direction: DVec3) -> Option<DVec3> {
-        let local = self.to_local(direction);
+        let local = self.unturned(direction);
         let normal = match self.core {
             Core::Box(_) => DVec3::AXES[local.abs().max_position()],
             Core::Flat(_, normal) => normal,
@@ -222,7 +235,7 @@ impl<'a> RoundedCore<'a> {
 
     /// The face that looks most nearly along a unit direction. A disc is drawn most exactly towards `near`.
     pub(super) fn face(&self, direction: DVec3, near: DVec3) -> Face {
-        let direction = self.to_local(direction);
+        let direction = self.unturned(direction);
         let facing = |corners: &[DVec3], normal: DVec3| {
             if normal.dot(direction) >= 0.0 {
                 (Polygon::from_slice(corners), Some(normal))
@@ -234,7 +247,7 @@ impl<'a> RoundedCore<'a> {
             Core::Point => (smallvec![DVec3::ZERO], None),
             Core::Plane(normal) => (smallvec![DVec3::ZERO], Some(*normal)),
             Core::Balls(ends) => (Polygon::from_slice(&ends.rims(direction)), None),
-            Core::Discs(ends) => disc_face(*ends, direction, self.to_local(near - self.pose.translation)),
+            Core::Discs(ends) => disc_face(*ends, direction, self.unturned(near - self.pose.translation)),
             Core::Box(half_extents) => {
                 let axis = direction.abs().max_position();
                 let [normal, u, v] = [0, 1, 2].map(|turn| DVec3::AXES[(axis + turn) % 3]);

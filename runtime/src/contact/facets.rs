@@ -35,13 +35,13 @@ pub(super) struct Facet {
 }
 
 impl Facet {
-    /// `None` unless `host` is a triangle of a surface, and its plane is within `margin` of the leaf.
+    /// `None` unless `host` is a triangle of a surface, and may be within `margin` of the leaf.
     #[inline]
     pub(super) fn new(host: &ConvexLeaf<'_>, leaf: &RoundedCore<'_>, margin: f64) -> Option<Self> {
         let (&Core::Flat([a, b, c], normal), Some(edges)) = (&host.convex.core, host.active_edges) else { return None };
         let (center, reach) = leaf.ball();
         let height = normal.dot(center - a);
-        if height.abs() > reach + margin {
+        if height.abs() > reach + margin || leaf.is_clear_of(&[a, b, c], margin) {
             return None;
         }
         let (corners, active_edges, face) = match height >= 0.0 {

@@ -47,10 +47,10 @@ impl Pair<'_> {
 
     fn add_manifolds(&self, manifolds: &mut Manifolds, ground: Ground<'_>, guest: &ConvexLeaf<'_>, margin: f32) {
         let ((shape, pose, region), margin) = (ground, f64::from(margin));
-        let (start, mut facets) = (manifolds.len(), SmallVec::<[Facet; 8]>::new());
+        let (start, mut facets) = (manifolds.len(), SmallVec::<[Facet; 16]>::new());
         let mut gathering = Gathering { pair: self, shape, guest, margin, manifolds, first_facet: start };
         shape.leaves(pose, region, &mut |host| match host.active_edges {
-            Some(_) => facets.extend(Facet::new(host, &guest.convex, margin)),
+            Some(_) => Facet::new(host, &guest.convex, margin).into_iter().for_each(|facet| facets.push(facet)),
             None => gathering.add_solid(host),
         });
         if !facets.is_empty() {

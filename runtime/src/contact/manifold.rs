@@ -75,11 +75,14 @@ impl Manifold {
         let (sole, mut points) = (leaf.face(-normal, origin).corners, Points::new());
         let mut add = |corner: &DVec3| {
             let distance = normal.dot(corner - origin) - leaf.radius;
-            points.extend((distance <= margin).then_some((corner - normal * leaf.radius, distance)));
+            if distance <= margin {
+                points.push((corner - normal * leaf.radius, distance));
+            }
         };
-        // Mostly each corner that is near the plane is over one triangle or another, and nothing needs clipping.
+        // Mostly each corner is over one triangle or another, and nothing needs clipping.
         let is_held = |corner: &DVec3| triangles.clone().any(|corners| polygon::is_over(corners, normal, *corner));
-        if sole.iter().all(is_held) && is_held(&center) {
+        let is_under_center = is_held(&center);
+        if is_under_center && sole.iter().all(is_held) {
             sole.iter().for_each(&mut add);
         } else {
             for corners in triangles.clone() {
@@ -94,7 +97,7 @@ impl Manifold {
         }
 
         let (mut standing, mut feature) = (Standing::UnderCenter, Feature::default());
-        if !is_held(&center) {
+        if !is_under_center {
             standing = Standing::OnFace;
             feature.corners.extend(triangles.clone().flatten().copied());
             feature.touched.extend(points.iter().map(|&(point, distance)| point - normal * distance));
@@ -151,10 +154,10 @@ impl Manifold {
         if other.standing < self.standing {
             (self.normal, self.standing) = (other.normal, other.standing);
         }
-        self.points.extend(other.points);
+        self.points.extend_from_slice(&other.points);
         if self.standing != Standing::UnderCenter {
-            self.feature.corners.extend(other.feature.corners);
-            self.feature.touched.extend(other.feature.touched);
+            self.feature.corners.extend_from_slice(&other.feature.corners);
+            self.feature.touched.extend_from_slice(&other.feature.touched);
         }
     }
 

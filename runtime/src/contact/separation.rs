@@ -102,7 +102,14 @@ pub(super) fn of_solids(a: &RoundedCore<'_>, b: &RoundedCore<'_>, margin: f64) -
         return None;
     }
     let reach = ball_a.1.min(ball_b.1);
-    let apart = (ball_b.0 - ball_a.0).normalize_or(DVec3::Y);
+    let apart = match a.core {
+        // A triangle's centre may be far from where it is near.
+        Core::Flat(_, normal) => {
+            let normal = a.pose.matrix3 * normal;
+            normal * normal.dot(ball_b.0 - ball_a.0).signum()
+        }
+        _ => (ball_b.0 - ball_a.0).normalize_or(DVec3::Y),
+    };
     let (gap, normal, on_a) =
         gap_between(&|toward| a.support(toward), &|toward| b.support(toward), apart, margin + a.radius + b.radius)?;
     let found = Separation::rounded(a, b, normal, gap, [on_a, on_a + normal * gap]);

@@ -6,8 +6,9 @@ use smallvec::SmallVec;
 pub(crate) type Polygon = SmallVec<[DVec3; 10]>;
 
 /// Each corner with the one after it.
+#[inline]
 pub(crate) fn edges(corners: &[DVec3]) -> impl Iterator<Item = (DVec3, DVec3)> {
-    corners.iter().copied().zip(corners.iter().copied().cycle().skip(1))
+    (0..corners.len()).map(|at| (corners[at], *corners.get(at + 1).unwrap_or(&corners[0])))
 }
 
 /// Cuts away what lies beyond a plane.
@@ -36,11 +37,13 @@ pub(crate) fn nearest_on_segment((from, to): (DVec3, DVec3), point: DVec3) -> DV
 }
 
 /// Whether a point is straight above or below a polygon that runs counter-clockwise about `normal`.
+#[inline]
 pub(crate) fn is_over(corners: &[DVec3], normal: DVec3, point: DVec3) -> bool {
     edges(corners).all(|(from, to)| (to - from).cross(normal).dot(point - from) <= 0.0)
 }
 
 /// As [`is_over`], and at least `margin` from every edge.
+#[inline]
 pub(crate) fn is_well_over(corners: &[DVec3], normal: DVec3, point: DVec3, margin: f64) -> bool {
     edges(corners).all(|(from, to)| {
         let inside = (to - from).cross(normal).dot(from - point);

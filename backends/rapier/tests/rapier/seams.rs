@@ -111,7 +111,6 @@ fn assert_smooth(sliders: &[(&str, NewBody)], material: &Material, steps: usize,
             let (hop, stray) = (most(&|off, _| off.y.abs()), most(&|off, way| off.with_y(0.0).length() - share * way));
             let loss = (velocity - wanted_velocity).with_y(0.0).length() / wanted_velocity.length();
             let figures = format!("{name} on {kind}: hops {hop} m, strays {stray} m and loses {loss} of its speed");
-            println!("{figures}");
             faults.extend((hop.max(stray).max(loss) > 1e-3).then_some(figures));
         }
     }
