@@ -144,7 +144,7 @@ impl QueryDispatcher for Dispatcher {
         if way != Vector::ZERO && !cast(&on_its_way, Goal::Impact).is_some_and(is_same_side) {
             return Ok(None);
         }
-        shapes.0[0].ours.inspect(|mover| mover.surroundings.note_crash());
+        shapes.0[0].ours.inspect(|mover| mover.surroundings.note_crash(impact.time_of_impact / end));
         Ok(Some(impact))
     }
 }

@@ -7,6 +7,7 @@ use hullpack::{BodyId, Pose, Velocity};
 use rapier3d::dynamics::{RigidBody, RigidBodyHandle};
 
 use crate::Rapier;
+use crate::assembly::stop_together;
 use crate::body::{self, from_rapier, velocity_of};
 
 /// A force and a torque for one step. Those that a game gives Rapier itself last until it resets them.
@@ -97,6 +98,7 @@ impl Rapier {
         joints.weigh(physics, before);
         shoves.drain(..).rev().for_each(|shove| shove.undo(&mut physics.bodies[shove.body]));
         safeguards.take_back(physics);
+        stop_together(physics, before, awake);
 
         // One that has fallen asleep in this step has still moved in it.
         awake.retain(|&handle| physics.bodies[handle].is_sleeping());

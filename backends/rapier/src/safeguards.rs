@@ -1,4 +1,4 @@
-//! Settings that fast bodies are lent for one step, so that they pass through nothing.
+//! Settings that bodies are lent for one step, so that fast ones pass through nothing and joined ones land as one.
 
 use hullpack::backend::Scene;
 use hullpack::{Bounds, Motion};
@@ -11,11 +11,15 @@ use crate::surroundings::{bounds_of, colliders_of};
 
 /// How far, in metres, a kinematic body may be from a body's path and still come into it within a step.
 const ONCOMING: f32 = 1.0;
+/// The passes of the solver that an island with joined bodies gets besides Rapier's one. Rapier carries a contact's impulse
+/// over to the next substep but not a joint's, so with one pass a welded pair bounces at a third of its speed.
+const JOINED_PASSES: usize = 7;
 
 #[derive(Default)]
 pub(crate) struct Safeguards {
     swept: Vec<RigidBodyHandle>,
     capped: Vec<RigidBodyHandle>,
+    joined: Vec<RigidBodyHandle>,
 }
 
 impl Safeguards {
@@ -38,6 +42,9 @@ impl Safeguards {
             if is_crashing(physics, body) && body.is_fast_rotation_allowed() {
                 self.capped.push(handle);
             }
+            if body.additional_pgs_iterations() == 0 && is_joined_to_dynamic(physics, handle) {
+                self.joined.push(handle);
+            }
         }
         self.set(physics, true);
     }
@@ -46,12 +53,20 @@ impl Safeguards {
         self.set(physics, false);
         self.swept.clear();
         self.capped.clear();
+        self.joined.clear();
     }
 
     fn set(&self, physics: &mut PhysicsWorld, is_on: bool) {
         self.swept.iter().for_each(|&body| physics.bodies[body].enable_ccd(is_on));
         self.capped.iter().for_each(|&body| physics.bodies[body].set_allow_fast_rotation(!is_on));
+        let passes = if is_on { JOINED_PASSES } else { 0 };
+        self.joined.iter().for_each(|&body| physics.bodies[body].set_additional_pgs_iterations(passes));
     }
+}
+
+fn is_joined_to_dynamic(physics: &PhysicsWorld, body: RigidBodyHandle) -> bool {
+    let mut joints = physics.impulse_joints.attached_joints(body);
+    joints.any(|(first, second, ..)| physics.bodies[first].is_dynamic() && physics.bodies[second].is_dynamic())
 }
 
 /// Rapier sweeps a fast body against static ones alone, unless it is a bullet.

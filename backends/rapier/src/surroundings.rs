@@ -4,7 +4,7 @@
 //! at rest. So before a step, the shape of each moving body is told of the *scenery* near it: the static and kinematic
 //! colliders. That list serves until the body has gone some way, or the scenery changes.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard, Weak};
 
 use hullpack::backend::Scene;
@@ -35,6 +35,8 @@ pub(crate) struct Surroundings {
     leans_on_neighbour: AtomicBool,
     /// Whether a sweep stopped it in the last step.
     has_crashed: AtomicBool,
+    /// The share of that step which it lost. Floats above zero are in the order of their bits.
+    lost: AtomicU32,
 }
 
 #[derive(Default)]
@@ -56,11 +58,24 @@ impl Surroundings {
         self.near.write().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(crate) fn note_crash(&self) {
+    pub(crate) fn note_crash(&self, share_of_step: f32) {
         self.has_crashed.store(true, Ordering::Relaxed);
+        // Rapier stops nothing at the very start of a step.
+        if share_of_step > 0.0 {
+            self.lost.fetch_max((1.0 - share_of_step).max(0.0).to_bits(), Ordering::Relaxed);
+        }
+    }
+
+    pub(crate) fn share_of_step(&self) -> f32 {
+        1.0 - f32::from_bits(self.lost.load(Ordering::Relaxed))
+    }
+
+    pub(crate) fn forget_stop(&self) {
+        self.lost.store(0, Ordering::Relaxed);
     }
 
     pub(crate) fn take_crash(&self) -> bool {
+        self.forget_stop();
         self.has_crashed.swap(false, Ordering::Relaxed)
     }
 

@@ -167,3 +167,25 @@ fn a_client_that_copies_the_servers_moves_has_the_same_trigger_events() {
     }
     assert!(count > 20, "only {count} events");
 }
+
+#[test]
+fn a_welded_pair_of_which_one_lands_first_neither_parts_nor_bounces() {
+    for speed in [3.0, 4.0, 7.0, 12.0, 25.0] {
+        let mut world = simulation();
+        world.spawn(NewBody::new(flat_mesh(20.0, 2))).unwrap();
+        let falling = Velocity { linear: Vec3::NEG_Y * speed, ..Velocity::ZERO };
+        let [foot, head] = [0.5, 0.8]
+            .map(|y| world.spawn(dynamic(cuboid([0.3, 0.03, 0.3])).at([0.0, y, 0.0]).with_velocity(falling)).unwrap());
+        let [low, high] = [Anchor::on(foot, Pose::at([0.0, 0.3, 0.0])), Anchor::on(head, Pose::IDENTITY)];
+        world.add_joint(NewJoint::new(Constraint::fixed(), low, high)).unwrap();
+        let mut has_landed = false;
+        for _ in 0..60 {
+            run(&mut world, 1);
+            let [foot, head] = [foot, head].map(|body| position(&world, body).y);
+            has_landed |= foot < 0.04;
+            assert!((head - foot - 0.3).abs() < 0.005, "at {speed} m/s they are {} apart", head - foot);
+            assert!(foot > 0.0 && (!has_landed || foot < 0.035), "at {speed} m/s it rises to {foot}");
+        }
+        assert!(has_landed);
+    }
+}
