@@ -4,8 +4,9 @@ use std::error::Error;
 use std::io::Write;
 use std::path::Path;
 
+use hullpack::dynamics::Tuning;
 use hullpack::glam::Vec3;
-use hullpack::joint::{Drive, Limit};
+use hullpack::joint::{Constraint, Drive, Joint, Limit};
 use hullpack::level::{JointPlacement, Marker, Properties, Property};
 use hullpack::{
     Body, BodyHit, Character, Filter, Overlap, Pack, Placement, Primitive, Ray, Shape, Sweep, Transform, Trust,
@@ -30,8 +31,8 @@ fn open(name: &str) -> Result<Pack> {
     Ok(pack)
 }
 
-fn packs_of_snapshots() -> Result<[Pack; 2]> {
-    Ok([open("1-every-kind.hpk")?, open("1-prefabs.hpk")?])
+fn packs_of_snapshots() -> Result<[Pack; 3]> {
+    Ok([open("1-every-kind.hpk")?, open("1-prefabs.hpk")?, open("1-joints.hpk")?])
 }
 
 fn answers(name: &str) -> Result<Vec<Value>> {
@@ -63,6 +64,12 @@ fn answers(name: &str) -> Result<Vec<Value>> {
         let kept = world.properties_of(placed.id())?;
         lines.extend((!kept.is_empty()).then(|| json!({"properties": properties(kept)})));
         lines.extend(queries(&world, placed)?);
+    }
+    if world.joints().next().is_some() {
+        lines.extend(world.joints().map(live_joint));
+        // Where a body is being moved to shows only in a step.
+        world.step(1.0);
+        lines.extend(world.bodies().map(|body| stepped(&world, body)));
     }
     Ok(lines)
 }
@@ -97,22 +104,45 @@ fn dynamics(pack: &Pack) -> Result<Vec<Value>> {
 
 fn moving_body(body: &Placement) -> Option<Value> {
     let (velocity, parts) = (body.velocity(), Vec::from_iter(body.part_layers().map(|(part, it)| (part, &it.name))));
-    let tuning = body.tuning().map(|it| {
-        json!({
-            "center_of_mass": it.center_of_mass.map(|center| center.to_array()),
-            "inertia": it.inertia.map(|inertia| (inertia.moments.to_array(), inertia.axes.to_array())),
-            "gravity_factor": it.gravity_factor, "damping": [it.linear_damping, it.angular_damping],
-            "locked": [it.locked_translation.to_bits(), it.locked_rotation.to_bits()], "continuous": it.continuous,
-        })
-    });
+    let tuning = body.tuning().map(tuning);
     (tuning.is_some() || velocity != Velocity::ZERO || !parts.is_empty()).then(|| {
         let velocity = [velocity.linear.to_array(), velocity.angular.to_array()];
         json!({"placement": body.name, "tuning": tuning, "velocity": velocity, "part_layers": parts})
     })
 }
 
-/// What is infinite is `null`.
+fn stepped(world: &World, body: &Body) -> Value {
+    let parts = body.state().part_layers().map(|(part, layer)| (part, world.layer(layer).map(|it| &it.name)));
+    json!({
+        "stepped": body.name(), "position": body.pose().position.to_array(), "part_layers": Vec::from_iter(parts),
+        "tuning": body.state().tuning.as_deref().copied().map(tuning), "events": world.events().len(),
+        "inside": Vec::from_iter(world.bodies_inside(body.id()).map(|body| body.index())),
+    })
+}
+
+fn tuning(it: Tuning) -> Value {
+    json!({
+        "center_of_mass": it.center_of_mass.map(|center| center.to_array()),
+        "inertia": it.inertia.map(|inertia| (inertia.moments.to_array(), inertia.axes.to_array())),
+        "gravity_factor": it.gravity_factor, "damping": [it.linear_damping, it.angular_damping],
+        "locked": [it.locked_translation.to_bits(), it.locked_rotation.to_bits()], "continuous": it.continuous,
+    })
+}
+
 fn joint(JointPlacement { name, bodies, frames, constraint, .. }: &JointPlacement) -> Value {
+    let frames = frames.map(|it| (it.translation.to_array(), it.rotation.to_array()));
+    with_constraint(json!({"joint": name, "bodies": bodies, "frames": frames}), constraint)
+}
+
+fn live_joint(joint: &Joint) -> Value {
+    let bodies = joint.anchors().map(|anchor| anchor.body.map(|body| body.index()));
+    let frames = joint.anchors().map(|anchor| (anchor.frame.position.to_array(), anchor.frame.rotation.to_array()));
+    let line = json!({"joint": joint.name(), "id": joint.id().to_bits(), "bodies": bodies, "frames": frames});
+    with_constraint(line, joint.constraint())
+}
+
+/// What is infinite is `null`.
+fn with_constraint(mut line: Value, constraint: &Constraint) -> Value {
     let limit = |it: &Limit| {
         let spring = it.spring.map(|spring| [spring.stiffness, spring.damping]);
         json!([it.freedom.name(), it.axes.to_bits(), it.min, it.max, spring])
@@ -121,12 +151,11 @@ fn joint(JointPlacement { name, bodies, frames, constraint, .. }: &JointPlacemen
         let spring = [it.spring.stiffness, it.spring.damping];
         json!([it.freedom.name(), it.axis.name(), it.mode.name(), it.position, it.velocity, spring, it.max_force])
     };
-    json!({
-        "joint": name, "bodies": bodies, "frames": frames.map(|it| (it.translation.to_array(), it.rotation.to_array())),
-        "limits": Vec::from_iter(constraint.limits.iter().map(limit)),
-        "drives": Vec::from_iter(constraint.drives.iter().map(drive)),
-        "breaks": [constraint.break_force, constraint.break_torque], "collides": constraint.collides,
-    })
+    line["limits"] = constraint.limits.iter().map(limit).collect();
+    line["drives"] = constraint.drives.iter().map(drive).collect();
+    (line["breaks"], line["collides"]) =
+        (json!([constraint.break_force, constraint.break_torque]), json!(constraint.collides));
+    line
 }
 
 fn body(world: &World, body: &Body) -> Value {
@@ -224,6 +253,7 @@ mod tests {
             "1-played.snapshot",
             "1-prefabs.hpk",
             "2-instances.snapshot",
+            "2-joints.snapshot",
             "2-layers.snapshot",
         ] {
             let recorded = String::from_utf8(read(&format!("{name}.jsonl")).unwrap()).unwrap();
@@ -237,7 +267,7 @@ mod tests {
 
     #[test]
     fn a_frozen_snapshot_is_restored_whole() {
-        for name in ["1-played.snapshot", "2-instances.snapshot", "2-layers.snapshot"] {
+        for name in ["1-played.snapshot", "2-instances.snapshot", "2-joints.snapshot", "2-layers.snapshot"] {
             let (mut world, saved) = (World::new(), read(name).unwrap());
             world.restore(&saved, &packs_of_snapshots().unwrap()).unwrap();
             assert!(world.snapshot() == saved && world.find_layer("gone").is_none(), "{name}");

@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use hullpack::{
-    Body, Character, CharacterId, CharacterSettings, Digest, Motion, NewBody, Pack, Part, Primitive, Shape, Transform,
-    Trust, Velocity, World,
+    Body, Character, CharacterId, CharacterSettings, Digest, Motion, NewBody, Pack, Part, Pose, Primitive, Shape,
+    Transform, Trust, Velocity, World,
 };
 
 use crate::pack::cooker;
@@ -13,9 +13,10 @@ use crate::{Rng, Target, mutate, queries, shapes_json};
 /// Snapshots. Their checksum is made again before they are restored.
 pub const SNAPSHOT: Target = Target { name: "snapshot", seeds, mutate: |bytes, random| mutate(bytes, random), run };
 
-static PACKS: LazyLock<[Pack; 5]> = LazyLock::new(|| {
+static PACKS: LazyLock<Vec<Pack>> = LazyLock::new(|| {
     let cook = |text| cooker().cook_shapes_json(text).unwrap().to_bytes();
-    shapes_json::SEEDS.map(|text| Pack::from_bytes(cook(text), &Trust::any_signer()).unwrap())
+    let texts = shapes_json::SEEDS.into_iter().chain([shapes_json::JOINTS]);
+    texts.map(|text| Pack::from_bytes(cook(text), &Trust::any_signer()).unwrap()).collect()
 });
 
 fn seeds() -> Vec<Vec<u8>> {
@@ -27,7 +28,8 @@ fn seeds() -> Vec<Vec<u8>> {
         let cooked = Part::new("cooked", pack.shapes().unwrap().remove(0), Transform::from_translation([2.0; 3]));
         let raft = Shape::compound([Part::new("slab", slab, Transform::IDENTITY), cooked]).unwrap();
         let raft = NewBody::new(raft).with_motion(Motion::Kinematic).with_velocity(Velocity::new([1.0; 3], [0.1; 3]));
-        world.spawn(raft).unwrap();
+        let raft = world.spawn(raft).unwrap();
+        world.spawn(NewBody::new(Shape::primitive(Primitive::Sphere { radius: 1.0 }).unwrap()).trigger()).unwrap();
         for id in 0..2 {
             let mut settings = CharacterSettings::default();
             settings.inner_body = id == 0;
@@ -36,6 +38,7 @@ fn seeds() -> Vec<Vec<u8>> {
         // A layer that both the game and a level define takes a section.
         pack.layers().iter().skip(1).for_each(|layer| _ = world.define_layer(layer).unwrap());
         play(&mut world);
+        _ = world.move_kinematic(raft, Pose::at([1.0; 3]));
         world.snapshot()
     };
     PACKS.iter().map(played).collect()
@@ -71,6 +74,9 @@ fn play(world: &mut World) {
     }
     let first = world.bodies().next().map(Body::id);
     _ = first.map(|id| world.remove(id));
+    for id in Vec::from_iter(world.joints().map(|joint| joint.id())) {
+        _ = world.joint_pose(id);
+    }
     for (level, pack) in Vec::from_iter(world.levels().map(|(level, pack)| (level, pack.clone()))) {
         _ = world.reload(level, &pack);
     }
