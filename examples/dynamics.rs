@@ -3,6 +3,7 @@
 #![expect(clippy::print_stdout, reason = "an example")]
 
 use examples::{Outcome, courtyard};
+use hullpack::dynamics::Event;
 use hullpack::{Motion, NewBody, Primitive, Shape, World};
 use hullpack_rapier::Rapier;
 
@@ -14,8 +15,13 @@ fn main() -> Outcome {
 
     for tick in 1..=180 {
         world.step(1.0 / 60.0);
-        for event in world.backend().events() {
-            println!("Tick {tick}: {:?}", event.kind);
+        for event in world.events() {
+            if let Event::ContactBegan(contact) | Event::Hit(contact) = event
+                && let Some([_, other]) = contact.seen_from(cube)
+            {
+                let (name, material) = (world.body(other.body)?.name(), other.material().map(|it| &it.name));
+                println!("Tick {tick}: it strikes {name}, of {material:?}, with {:.0} N·s.", contact.impulse);
+            }
         }
     }
     println!("The crate ends at {:.3}.", world.body(cube)?.pose().position);

@@ -63,10 +63,14 @@ impl Site {
 
     /// Puts a wall across the middle of the courtyard.
     fn add_wall(&self) {
+        let marks = json!({"collision": "mesh", "collision_material": "Brick"});
+        self.add_node(json!({"name": "NewWall", "mesh": 2, "scale": [3, 4, 1], "extras": marks}));
+    }
+
+    fn add_node(&self, node: Value) {
         let mut level: Value = serde_json::from_str(COURTYARD).unwrap();
-        let wall = json!({"name": "NewWall", "mesh": 2, "scale": [3, 4, 1], "extras": {"collision_material": "Brick"}});
         let index = level["nodes"].as_array().unwrap().len();
-        level["nodes"].as_array_mut().unwrap().push(wall);
+        level["nodes"].as_array_mut().unwrap().push(node);
         level["scenes"][0]["nodes"].as_array_mut().unwrap().push(index.into());
         fs::write(self.path("studio/level.gltf"), level.to_string()).unwrap();
     }
@@ -217,6 +221,35 @@ fn a_shot_knocks_a_prop_away() {
         has_hit |= state["hit"]["body"] == "Ball";
     }
     panic!("the ball never moved: {state}");
+}
+
+#[test]
+fn a_player_pushes_the_doors_of_the_gate_open_and_they_swing_shut() {
+    let site = Site::new();
+    site.add_node(json!({"name": "Start", "translation": [0, 0, 10], "extras": {"collision_marker": "spawn"}}));
+    site.cook("../host/level.hpk");
+    let (_server, address, pack) = site.serve("");
+    let player = client(&address);
+    // How far south of the gate's line each door's centre is.
+    let swings = |state: &Value| {
+        let doors = state["nearby"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|thing| thing["name"].as_str().unwrap().ends_with("/Door"));
+        Vec::from_iter(doors.map(|door| door["position"][2].as_f64().unwrap() - 12.0))
+    };
+
+    let (mut z, mut widest) = (10.0, 0.0_f64);
+    for _ in 0..900 {
+        let state = play(&player, &pack, json!({"walk": [0.0, if z < 15.0 { 0.4 } else { 0.0 }]}));
+        let [a, b] = swings(&state)[..] else { panic!("{state}") };
+        (z, widest) = (state["position"][2].as_f64().unwrap(), widest.max(a.min(b)));
+        if z >= 15.0 && a.abs().max(b.abs()) < 0.1 {
+            return assert!(widest > 0.3, "they opened by {widest} m");
+        }
+    }
+    panic!("the player got to z = {z}, and the doors opened by {widest} m");
 }
 
 #[test]
