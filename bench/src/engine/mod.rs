@@ -1,5 +1,6 @@
 //! hullpack and its peers, behind common traits. Calls take whole batches, so no side pays for the indirection.
 
+pub mod dynamics;
 #[cfg(feature = "embree")]
 pub mod embree;
 #[cfg(feature = "jolt")]

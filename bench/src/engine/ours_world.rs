@@ -33,7 +33,7 @@ impl OurWorld {
     }
 }
 
-fn describe(town: &Town) -> Description {
+pub fn describe(town: &Town) -> Description {
     let mut level = Description::new();
     let add = |(index, piece): (usize, &Piece)| {
         let geometry = match piece {
@@ -70,7 +70,7 @@ impl Loader for OurLevels {
     }
 }
 
-fn piece_name(index: usize) -> String {
+pub fn piece_name(index: usize) -> String {
     format!("Piece{index}")
 }
 

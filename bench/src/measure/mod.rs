@@ -8,6 +8,7 @@ mod queries;
 mod save_to_live;
 mod scaling;
 mod sharing;
+mod step;
 mod world;
 
 use std::cell::RefCell;
@@ -49,6 +50,10 @@ pub enum Measure {
     WorldSweep,
     Instantiate,
     Commits,
+    StepBoxes,
+    StepHulls,
+    StepFirst,
+    StepChurn,
     SaveToLive,
     CookThreads,
     CookMemory,
@@ -70,6 +75,11 @@ impl Measure {
         matches!(self, Self::LevelCook | Self::LevelLoad | Self::LevelRay | Self::LevelSweep)
     }
 
+    /// Whether it is taken of each file, and of the town too.
+    fn is_of_props(self) -> bool {
+        matches!(self, Self::StepBoxes | Self::StepHulls | Self::StepFirst)
+    }
+
     fn name(self) -> String {
         self.to_possible_value().expect("no measure is hidden").get_name().to_owned()
     }
@@ -88,6 +98,8 @@ impl Measure {
             Self::WorldSweep => Some(world::sweeps),
             Self::Instantiate => Some(world::instantiate),
             Self::Commits => Some(world::commits),
+            Self::StepBoxes | Self::StepHulls | Self::StepFirst => Some(step::on_town),
+            Self::StepChurn => Some(step::churn),
             Self::SaveToLive => Some(save_to_live::measure),
             Self::CookThreads => Some(scaling::threads),
             Self::CookMemory => Some(scaling::memory),
@@ -115,9 +127,12 @@ pub fn run(options: &Options) -> Result<Vec<Row>> {
     }
     for path in &options.files {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        let file::Level { flattened, authored } = file::read(path)?;
-        take_all(&of_meshes, &name, &flattened, &flattened)?;
-        take_all(&of_towns, &name, &authored, &flattened)?;
+        let level @ file::Level { flattened, authored } = &file::read(path)?;
+        take_all(&of_meshes, &name, flattened, flattened)?;
+        take_all(&of_towns, &name, authored, flattened)?;
+        for measure in options.measures().filter(|measure| measure.is_of_props()) {
+            step::on_level(&run(measure), &name, level).with_context(|| format!("{} of {name}", measure.name()))?;
+        }
     }
     for measure in options.measures().filter(|_| !options.files_only) {
         if let Some(take) = measure.on_its_own_workload() {

@@ -4,6 +4,7 @@ pub mod awkward;
 pub mod file;
 pub mod glb;
 pub mod level;
+pub mod props;
 pub mod queries;
 pub mod solids;
 pub mod town;

@@ -96,6 +96,11 @@ impl Floors {
         Batch { question: Question::Overlap, queries: queries.take(2 * Self::SHAPES).collect() }
     }
 
+    /// Points on the floors, without end.
+    pub fn spots(&self) -> impl Iterator<Item = Vec3> {
+        self.scatter((0.0, 0.0), 0.0, |_| Vec3::Y).map(|query| query.origin)
+    }
+
     fn scatter(&self, heights: (f32, f32), length: f32, aim: fn(&mut Random) -> Vec3) -> impl Iterator<Item = Query> {
         let mut random = Random::new(2);
         std::iter::repeat_with(move || {

@@ -6,6 +6,7 @@ use hullpack_cooker::TriangleMesh;
 use super::level::yaw;
 use super::{Random, append, solids};
 
+#[derive(Clone)]
 pub enum Piece {
     Mesh(TriangleMesh),
     Hull(Vec<Vec3>),
