@@ -55,7 +55,9 @@ pub mod level {
 
 pub use artifact::Registry;
 pub use body::{Body, BodyId, BodyState, Filter, LayerId, LayerMask, LevelId, NewBody};
-pub use character::{Character, CharacterContact, CharacterId, CharacterSettings, Ground, Touched};
+pub use character::{
+    Character, CharacterContact, CharacterId, CharacterSettings, CharacterState, Ground, Touched, Walk,
+};
 pub use glam;
 pub use hullpack_schema::format::FormatError;
 pub use hullpack_schema::format::payload::hull::Hull;

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::Path;
 
 use hullpack::dynamics::Tuning;
+use hullpack::dynamics::{Event, Visitor};
 use hullpack::glam::Vec3;
 use hullpack::joint::{Constraint, Drive, Joint, Limit};
 use hullpack::level::{JointPlacement, Marker, Properties, Property};
@@ -70,6 +71,13 @@ fn answers(name: &str) -> Result<Vec<Value>> {
         // Where a body is being moved to shows only in a step.
         world.step(1.0);
         lines.extend(world.bodies().map(|body| stepped(&world, body)));
+    }
+    let crushed = Vec::from_iter(world.characters().filter(|it| it.is_crushed()).map(|it| it.id().0));
+    if !crushed.is_empty() {
+        lines.push(json!({"crushed": crushed}));
+        // Where characters have been shows only in a step.
+        world.step(1.0);
+        lines.extend(world.events().iter().filter_map(visit));
     }
     Ok(lines)
 }
@@ -191,6 +199,15 @@ fn properties(properties: Properties) -> Value {
     properties.iter().map(|(key, value)| (key, typed(value))).collect()
 }
 
+fn visit(event: &Event) -> Option<Value> {
+    let (what, trigger, id) = match *event {
+        Event::TriggerEntered { trigger, visitor: Visitor::Character(id) } => ("entered", trigger, id),
+        Event::TriggerLeft { trigger, visitor: Visitor::Character(id) } => ("left", trigger, id),
+        _ => return None,
+    };
+    Some(json!({what: trigger.index(), "character": id.0}))
+}
+
 fn character(character: &Character) -> Value {
     json!({
         "character": character.id().0, "position": character.position().to_array(),
@@ -252,6 +269,7 @@ mod tests {
             "1-mesh-version-2.hpk",
             "1-played.snapshot",
             "1-prefabs.hpk",
+            "2-characters.snapshot",
             "2-instances.snapshot",
             "2-joints.snapshot",
             "2-layers.snapshot",

@@ -34,6 +34,12 @@ impl Dynamics for Rapier {
         Ok(())
     }
 
+    fn add_load(&mut self, body: BodyId, force: Vec3, torque: Vec3) -> Result<(), BackendError> {
+        let awake = self.body_handle(body).filter(|_| !self.is_asleep(body));
+        self.shoves.extend(awake.map(|body| Shove { body, force, torque }));
+        Ok(())
+    }
+
     fn apply_angular_impulse(&mut self, body: BodyId, impulse: Vec3) -> Result<Velocity, BackendError> {
         let body = self.stir_dynamic(body)?;
         self.physics.bodies[body].apply_torque_impulse(impulse, true);

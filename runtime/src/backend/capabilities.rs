@@ -24,6 +24,11 @@ pub trait Dynamics {
     /// Wakes a dynamic body, and adds a force at its centre of mass and a torque to those of the next step alone.
     fn add_force(&mut self, body: BodyId, force: Vec3, torque: Vec3) -> Result<(), BackendError>;
 
+    /// As [`add_force`](Self::add_force), for a weight that rests on the body. It should neither wake it nor keep it awake.
+    fn add_load(&mut self, body: BodyId, force: Vec3, torque: Vec3) -> Result<(), BackendError> {
+        if self.is_asleep(body) { Ok(()) } else { self.add_force(body, force, torque) }
+    }
+
     /// Wakes a dynamic body, applies an angular impulse to it, and returns its new velocity.
     fn apply_angular_impulse(&mut self, body: BodyId, impulse: Vec3) -> Result<Velocity, BackendError>;
 

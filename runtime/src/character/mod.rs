@@ -4,13 +4,16 @@ mod contact;
 mod motion;
 mod mover;
 mod push;
+mod saved;
 mod set;
 mod settings;
 mod shape;
 mod slide;
 mod solver;
+mod squeeze;
 mod state;
 mod stride;
+mod walk;
 
 use glam::Vec3;
 use hullpack_schema::Bounds;
@@ -18,11 +21,13 @@ use hullpack_schema::Bounds;
 pub use contact::{CharacterContact, Ground, Touched};
 pub(crate) use motion::{Move, check_move, check_position};
 pub(crate) use mover::Mover;
-pub(crate) use push::Pushes;
+pub(crate) use push::{Pushes, load};
+pub use saved::CharacterState;
 pub(crate) use set::CharacterSet;
 pub use settings::CharacterSettings;
 pub(crate) use shape::CharacterShape;
 pub(crate) use state::ContactState;
+pub use walk::Walk;
 
 use crate::body::BodyId;
 use crate::math::Pose;
@@ -54,9 +59,14 @@ pub struct Character {
     pub(crate) shape: CharacterShape,
     pub(crate) state: ContactState,
     pub(crate) velocity: Vec3,
-    /// The velocity of its jump or fall.
+    /// The velocity of its jump, fall or skid.
     pub(crate) momentum: Vec3,
     pub(crate) inner_body: Option<BodyId>,
+    pub(crate) is_crushed: bool,
+    /// Where it was when triggers last looked, if it has moved since and the world has any.
+    pub(crate) trail: Option<Vec3>,
+    pub(crate) landing_speed: Option<f32>,
+    pub(crate) platform_turn: f32,
 }
 
 impl Character {
@@ -115,8 +125,20 @@ impl Character {
         self.inner_body
     }
 
-    /// Whether moves could have left it like this. The fastest jump covers 2e7 m in 1e-9 s.
-    pub(crate) fn is_in_range(&self) -> bool {
-        check_position(self.position()).is_ok() && self.momentum.abs().max_element() <= 1e18
+    /// Whether a kinematic body presses it against something that does not give way.
+    ///
+    /// It then stays where it is, and can only walk out sideways. Kill it, or turn the body back.
+    pub fn is_crushed(&self) -> bool {
+        self.is_crushed
+    }
+
+    /// If its last walk ended a jump or a fall: how fast it met the ground, along `up` and in m/s.
+    pub fn landing_speed(&self) -> Option<f32> {
+        self.landing_speed
+    }
+
+    /// How far the body that it stands on turned about `up` in the last step, in radians. Add this to the way it faces.
+    pub fn platform_turn(&self) -> f32 {
+        self.platform_turn
     }
 }

@@ -4,7 +4,8 @@ use glam::Vec3;
 
 use super::slide::SlideOptions;
 use super::state::{FARTHEST, deflect};
-use super::{Character, CharacterShape, ContactState, Mover};
+use super::{Character, CharacterShape, CharacterState, ContactState, Mover, Walk};
+use crate::body::Body;
 use crate::math::Pose;
 use crate::shape::ShapeError;
 
@@ -14,28 +15,66 @@ pub(crate) struct Move {
     /// The velocity that it tried, with which it pushes what was in its way.
     pub(crate) attempted: Vec3,
     pub(crate) momentum: Vec3,
+    pub(crate) is_crushed: bool,
+    pub(crate) landing_speed: Option<f32>,
+}
+
+impl Move {
+    fn to(end: ContactState, attempted: Vec3, is_crushed: bool) -> Self {
+        Self { end, attempted, momentum: Vec3::ZERO, is_crushed, landing_speed: None }
+    }
 }
 
 impl Mover<'_> {
     /// Moves at a velocity, without gravity.
     pub(crate) fn glide(&mut self, character: &Character, velocity: Vec3, seconds: f32) -> Move {
         let start = self.resume(character);
-        Move { end: self.stride(&start, velocity * seconds), attempted: velocity, momentum: Vec3::ZERO }
+        let is_crushed = self.is_crushed(&start, character.is_crushed);
+        let end =
+            if is_crushed { self.wriggle(&start, velocity * seconds) } else { self.stride(&start, velocity * seconds) };
+        Move::to(end, velocity, is_crushed)
     }
 
-    /// Moves at the level part of a velocity, with gravity and a jump.
-    pub(crate) fn walk(&mut self, character: &Character, wish: Vec3, jump: f32, seconds: f32) -> Move {
+    /// Moves as a player asks, under gravity.
+    pub(crate) fn walk(&mut self, character: &Character, walk: &Walk<'_>, seconds: f32) -> Move {
         let (shape, start) = (&character.shape, self.resume(character));
-        let (own, inherited) = match footing(shape, &start, character.momentum) {
-            Some(ground_velocity) => (shape.up * jump.max(0.0), ground_velocity),
-            None => (character.momentum, Vec3::ZERO),
+        let wish = shape.level(walk.wish);
+        if self.is_crushed(&start, character.is_crushed) {
+            return Move::to(self.wriggle(&start, wish * seconds), wish, true);
+        }
+        let stance = footing(shape, &start, character.momentum);
+        // What it had of a jump or a fall has ended on the ground, and a skid goes on.
+        let skid = if character.is_grounded() { shape.level(character.momentum) } else { Vec3::ZERO };
+        let (own, stride) = match (stance, walk.air_control) {
+            (Some(_), _) => (walk.thrown(skid + shape.up * walk.jump.max(0.0)), wish),
+            (None, None) => (walk.thrown(character.momentum), wish),
+            (None, Some(rate)) => (walk.thrown(steered(shape, character.momentum, wish, rate * seconds)), Vec3::ZERO),
         };
         // Half the pull before the move and half after it make a jump the same height at every tick rate.
         let own = pulled(shape, own, seconds / 2.0);
-        let attempted = shape.level(wish) + own;
+        let attempted = stride + own;
         let end = self.stride(&start, attempted * seconds);
-        let momentum = momentum_left(shape, &end, pulled(shape, own, seconds / 2.0) + inherited);
-        Move { end, attempted, momentum }
+
+        let kept = if walk.air_control.is_some() { stride } else { Vec3::ZERO };
+        let flight = pulled(shape, own, seconds / 2.0) + stance.unwrap_or_default() + kept;
+        let landed_on = footing(shape, &end, flight);
+        let momentum = match stance.and(landed_on) {
+            Some(_) => skid_left(shape, &end, own, walk.braking * seconds),
+            None => momentum_left(shape, &end, flight),
+        };
+        // Ground that moves can reach it before the move.
+        let impact = if stance.is_some() { stance.filter(|_| !character.is_grounded()) } else { landed_on };
+        let fall = if stance.is_some() { character.momentum } else { own };
+        let landing_speed = impact.map(|ground| (ground - fall).dot(shape.up)).filter(|&speed| speed > 0.0);
+        Move { end, attempted, momentum, is_crushed: false, landing_speed }
+    }
+
+    /// The contacts of a character that is put in a state, with the footing that the state claims if that is near.
+    pub(crate) fn adopt(&mut self, saved: &CharacterState) -> ContactState {
+        let mut state = self.state_at(saved.position);
+        state.ground.take_if(|ground| !ground.is_steep && !saved.is_grounded);
+        let lower = saved.is_grounded && !state.is_grounded();
+        lower.then(|| self.settle(&state, self.shape.settings.stick_down)).flatten().unwrap_or(state)
     }
 
     /// Where a character's feet go when the body that it stands on goes from one pose to another.
@@ -44,10 +83,24 @@ impl Mover<'_> {
         let pivot = (character.position() + character.shape.up * character.shape.rounding).as_dvec3();
         let turn = (after.rotation.as_dquat() * before.rotation.as_dquat().conjugate()).normalize();
         let shift = turn * (pivot - before.position.as_dvec3()) + after.position.as_dvec3() - pivot;
-        // Whatever else rides on the body is already ahead, or still behind.
+        self.displace(character, shift.as_vec3())
+    }
+
+    /// Where a character's feet go when a kinematic body has run into it, too fast for the overlap to tell from which side,
+    /// and whether scenery then kept it from getting clear.
+    pub(crate) fn be_struck(&mut self, character: &Character, body: &Body, seconds: f32) -> Option<(Vec3, bool)> {
+        let way = body.velocity_at(character.shape_pose().position) * seconds;
+        let is_fast = (character.shape.radius / 4.0..=FARTHEST.x).contains(&way.length());
+        let shove = is_fast.then(|| self.shove_of(body.id, character.position(), way))??;
+        let (feet, (direction, length)) = (self.displace(character, shove), shove.normalize_and_length());
+        Some((feet, (feet - character.position()).dot(direction) < length - character.shape.radius))
+    }
+
+    fn displace(&mut self, character: &Character, shift: Vec3) -> Vec3 {
+        // Whatever else moves with the body is already ahead, or still behind.
         self.is_static_only = true;
         let start = self.state_at(character.position());
-        self.slide(&start, shift.as_vec3(), SlideOptions::default()).unwrap_or(start).position
+        self.slide(&start, shift, SlideOptions::default()).unwrap_or(start).position
     }
 }
 
@@ -73,6 +126,23 @@ fn footing(shape: &CharacterShape, state: &ContactState, momentum: Vec3) -> Opti
 fn pulled(shape: &CharacterShape, velocity: Vec3, seconds: f32) -> Vec3 {
     let to_gain = (shape.settings.max_fall_speed + velocity.dot(shape.up)).max(0.0);
     velocity - shape.up * to_gain.min(shape.settings.gravity * seconds)
+}
+
+/// Turns the level part of a momentum towards a wish. No wish does not brake, so that a blast still carries.
+fn steered(shape: &CharacterShape, momentum: Vec3, wish: Vec3, most: f32) -> Vec3 {
+    let change = if wish == Vec3::ZERO { wish } else { wish - shape.level(momentum) };
+    momentum + change.clamp_length_max(most)
+}
+
+/// What walls and braking leave of a skid.
+fn skid_left(shape: &CharacterShape, end: &ContactState, momentum: Vec3, loss: f32) -> Vec3 {
+    let skid = shape.level(momentum);
+    if skid.length() <= loss.max(1e-4) {
+        return Vec3::ZERO;
+    }
+    let skid = shape.level(deflect(skid, end.touching().filter(|contact| !contact.is_walkable)));
+    // A trace of a fall keeps rounding from making a jump of it.
+    skid.move_towards(Vec3::ZERO, loss) - shape.up * (1e-5 * skid.length())
 }
 
 /// What the contacts at the end of a move leave of a jump or a fall.

@@ -14,12 +14,27 @@ pub(crate) struct Push {
     pub(crate) point: Vec3,
 }
 
-/// The impulses that follow a move: the character's weight, and then a push on each body that was in its way.
+/// How many times its own weight a body bears at most. Solvers sink and shake under more.
+const MAX_LOAD: f32 = 10.0;
+/// The speed at which a body is put out of a character, in m/s for each metre of overlap.
+const EXPULSION: f32 = 5.0;
+
+/// The dynamic body that a character stands on, the force on it, and where that acts.
+pub(crate) fn load<'a>(character: &Character, stage: &'a Stage) -> Option<(&'a Body, Vec3, Vec3)> {
+    let (contact, settings) = (&character.ground()?.contact, character.settings());
+    let body = dynamic(stage, contact)?;
+    let mass = settings.mass.min(MAX_LOAD * body.state.mass_properties().mass() as f32);
+    Some((body, character.shape.up * (-mass * settings.gravity), contact.point))
+}
+
+fn dynamic<'a>(stage: &'a Stage, contact: &CharacterContact) -> Option<&'a Body> {
+    stage.bodies.get(contact.body()?).filter(|body| body.state.motion == Motion::Dynamic)
+}
+
+/// The impulses that follow a move: one for each body that was in the character's way, or has run into it.
 ///
 /// Each must be applied before the next is asked for, so that two contacts with one body do not both bring it up to speed.
 pub(crate) struct Pushes {
-    /// Until it has been given to the ground.
-    weight: Option<Vec3>,
     velocity: Vec3,
     /// What is left of the impulse that it can give in this move.
     strength: f32,
@@ -28,30 +43,25 @@ pub(crate) struct Pushes {
 
 impl Pushes {
     pub(crate) fn new(character: &Character, velocity: Vec3, seconds: f32) -> Self {
-        let settings = character.settings();
-        let weight = character.shape.up * (-settings.mass * settings.gravity * seconds);
-        Self { weight: Some(weight), velocity, strength: settings.push_force * seconds, next_contact: 0 }
+        Self { velocity, strength: character.settings().push_force * seconds, next_contact: 0 }
     }
 
     pub(crate) fn next(&mut self, character: &Character, stage: &Stage) -> Option<Push> {
-        let dynamic = |contact: &CharacterContact| {
-            stage.bodies.get(contact.body()?).filter(|body| body.state.motion == Motion::Dynamic)
-        };
-        if let Some(impulse) = self.weight.take().filter(|&weight| weight != Vec3::ZERO)
-            && let Some(ground) = character.ground()
-            && let Some(body) = dynamic(&ground.contact)
-        {
-            return Some(Push { body: body.id, impulse, point: ground.contact.point });
-        }
+        let settings = character.settings();
         for contact in character.state.touching().skip(self.next_contact) {
             self.next_contact += 1;
-            let Some(body) = dynamic(contact).filter(|_| !contact.is_walkable) else { continue };
+            let Some(body) = dynamic(stage, contact).filter(|_| !contact.is_walkable) else { continue };
             let Some(outward) = character.shape.facing(contact.normal) else { continue };
-            let closing = (body.velocity_at(contact.point) - self.velocity).dot(outward);
-            if closing > 0.0 && self.strength > 0.0 {
-                let impulse = self.strength.min(closing * mass_felt(body, contact.point, outward));
-                self.strength -= impulse;
-                return Some(Push { body: body.id, impulse: outward * -impulse, point: contact.point });
+            let (mass, oncoming) =
+                (mass_felt(body, contact.point, outward), body.velocity_at(contact.point).dot(outward));
+            let closing =
+                oncoming - self.velocity.dot(outward) + EXPULSION * (-contact.gap - settings.padding).max(0.0);
+            // Its mass stops what runs into it, and only going further takes strength.
+            let blow = oncoming.min(closing).max(0.0) / (mass.recip() + settings.mass.recip());
+            let effort = self.strength.min(closing * mass - blow).max(0.0);
+            if closing > 0.0 && blow + effort > 0.0 {
+                self.strength -= effort;
+                return Some(Push { body: body.id, impulse: outward * -(blow + effort), point: contact.point });
             }
         }
         None

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::mover::{Mover, Scratch};
 use super::{Character, CharacterId};
-use crate::body::BodyId;
+use crate::body::{BodyId, Filter};
 use crate::stage::Stage;
 use crate::tree::{DynamicBvh, Region};
 
@@ -41,13 +41,22 @@ impl CharacterSet {
     pub(crate) fn with_mover<T>(
         &mut self,
         stage: &Stage,
-        id: CharacterId,
+        (id, filter): (CharacterId, Option<Filter<'_>>),
         ask: impl FnOnce(&mut Mover<'_>, &Character) -> T,
     ) -> Option<T> {
         let mut scratch = std::mem::take(&mut self.scratch);
-        let answer = self.get(id).map(|own| ask(&mut Mover::new(stage, self, id, &own.shape, &mut scratch), own));
+        let answer = self.get(id).map(|own| {
+            let mut mover = Mover::new(stage, self, id, &own.shape, &mut scratch);
+            filter.into_iter().for_each(|filter| mover.narrow(filter));
+            ask(&mut mover, own)
+        });
         self.scratch = scratch;
         answer
+    }
+
+    /// Changes every character, but neither its id, its inner body nor its bounds.
+    pub(crate) fn for_each(&mut self, reset: impl FnMut(&mut Character)) {
+        self.characters.iter_mut().for_each(reset);
     }
 
     /// In the order of their ids.
@@ -56,7 +65,7 @@ impl CharacterSet {
     }
 
     /// Visits the characters that may be in a region, in no particular order.
-    pub(super) fn search<'a>(&'a self, region: &Region, limit: f32, mut visit: impl FnMut(&'a Character)) {
+    pub(crate) fn search<'a>(&'a self, region: &Region, limit: f32, mut visit: impl FnMut(&'a Character)) {
         self.tree.search(region, limit, &mut |index, limit| {
             visit(&self.characters[index as usize]);
             limit

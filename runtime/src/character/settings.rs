@@ -35,9 +35,9 @@ pub struct CharacterSettings {
     pub gravity: f32,
     /// The speed at which a fall stops gaining, in m/s. 55 by default.
     pub max_fall_speed: f32,
-    /// What it weighs on a dynamic body, in kg. 70 by default.
+    /// How much it weighs on dynamic bodies, and how little they can shove it, in kg. 70 by default.
     pub mass: f32,
-    /// How hard it pushes dynamic bodies, in newtons. 100 by default.
+    /// How hard it pushes dynamic bodies, in newtons. 400 by default.
     pub push_force: f32,
     /// It collides with the bodies and characters that a body on this layer would.
     pub layer: LayerId,
@@ -78,7 +78,7 @@ impl CharacterSettings {
             gravity: 9.81,
             max_fall_speed: 55.0,
             mass: 70.0,
-            push_force: 100.0,
+            push_force: 400.0,
             layer: LayerId::DEFAULT,
             inner_body: false,
         }

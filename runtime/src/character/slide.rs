@@ -5,14 +5,13 @@ use glam::Vec3;
 
 use super::mover::{Mover, tolerance_at};
 use super::solver::{self, Limit};
+use super::squeeze::REST;
 use super::{CharacterContact, ContactState};
 
 /// The most surprises that one slide goes on from.
 const COLLISION_ITERATIONS: usize = 5;
-/// A wedge squeezes a character out by at most this many times the overlap in one move, however sharp it is.
-const MAX_SQUEEZE: f32 = 4.0;
-/// The share of the tolerance that is left uncorrected, so that rounding never moves a character at rest.
-const REST: f32 = 0.1;
+/// How deep, in metres, a character must be in another before the rest no longer stop it.
+const BARGING: f32 = 0.01;
 
 /// What a slide does besides following its motion.
 #[derive(Clone, Copy, Default)]
@@ -24,7 +23,7 @@ pub(super) struct SlideOptions {
 }
 
 /// Contacts that can be gone through more than once.
-trait Contacts<'a>: Iterator<Item = &'a CharacterContact> + Clone {}
+pub(super) trait Contacts<'a>: Iterator<Item = &'a CharacterContact> + Clone {}
 
 impl<'a, I: Iterator<Item = &'a CharacterContact> + Clone> Contacts<'a> for I {}
 
@@ -37,6 +36,9 @@ impl Mover<'_> {
         mut options: SlideOptions,
     ) -> Option<ContactState> {
         let (mut end, mut met) = (None, ArrayVec::<CharacterContact, COLLISION_ITERATIONS>::new());
+        // A ring of characters would cage those who overlap within it. So these barge out, and the ring then gives way.
+        let is_inside_other = |contact: &CharacterContact| contact.body().is_none() && contact.gap < -BARGING;
+        let barges = options.recovery > 0.0 && start.contacts.iter().any(is_inside_other);
         while !met.is_full() {
             let from: &ContactState = end.as_ref().unwrap_or(start);
             let (position, shift) = (from.position, self.allowed(from, &met, motion, options));
@@ -44,7 +46,8 @@ impl Mover<'_> {
                 break;
             }
             let (direction, length) = shift.normalize_and_length();
-            let stop = (length > self.known_reach(position)).then(|| self.sweep(position, direction, length));
+            let stop =
+                (length > self.known_reach(position)).then(|| self.sweep_among(!barges, position, direction, length));
             let Some((distance, contact)) = stop.flatten() else { return Some(self.state_at(position + shift)) };
 
             met.iter_mut().for_each(|earlier| earlier.gap += earlier.normal.dot(direction) * distance);
@@ -90,15 +93,8 @@ impl Mover<'_> {
     /// The shift that is nearest the motion among those that the contacts allow.
     fn allowed(&self, from: &ContactState, met: &[CharacterContact], motion: Vec3, options: SlideOptions) -> Vec3 {
         let (contacts, rest) = (from.contacts.iter().chain(met), tolerance_at(from.position) * REST);
-        let keep_off = |contact: &CharacterContact| {
-            let undone = if contact.gap < -rest { options.recovery } else { 0.0 };
-            Limit::new(contact.normal, -contact.gap * if contact.gap > 0.0 { 1.0 } else { undone })
-        };
-        let mut escape = Vec3::ZERO;
-        if from.depth() > rest {
-            escape = solver::nearest(escape, contacts.clone().map(keep_off)).unwrap_or_default();
-            escape = escape.clamp_length_max(MAX_SQUEEZE * from.depth());
-        }
+        let keep_off = |contact: &CharacterContact| self.keep_off(contact, rest, options.recovery);
+        let escape = self.escape(from, contacts.clone(), options.recovery);
         let limits = contacts.clone().map(keep_off).chain(contacts.clone().filter_map(|contact| self.fence(contact)));
         let limits = limits.map(|limit| limit.admitting(escape));
         let shift = solver::nearest(self.landing(contacts.clone(), motion), limits).unwrap_or(escape);
@@ -122,10 +118,15 @@ impl Mover<'_> {
     /// Ends a fall on walkable ground, which would otherwise turn the rest of it downhill.
     fn landing<'a>(&self, contacts: impl Contacts<'a>, motion: Vec3) -> Vec3 {
         let (fall, level) = (-motion.dot(self.shape.up), self.shape.level(motion));
-        match self.room_below(contacts.filter(|contact| contact.is_walkable), level) {
-            Some((room, _)) if fall > room => level - self.shape.up * room,
-            _ => motion,
-        }
+        let room_after =
+            |shift| self.room_below(contacts.clone().filter(|it| it.is_walkable), shift).map(|(room, _)| room);
+        let Some(room) = room_after(level).filter(|&room| fall > room) else { return motion };
+        // What a wall takes of the motion leads neither to higher ground, nor up that wall if it leans back.
+        let walls = contacts.clone().filter(|contact| !contact.is_walkable);
+        let limits = walls.map(|wall| self.fence(wall).unwrap_or(Limit::new(wall.normal, -wall.gap.max(0.0))));
+        let level =
+            solver::nearest(level - self.shape.up * room, limits).map_or(level, |shift| self.shape.level(shift));
+        level - self.shape.up * room_after(level).map_or(room, |room| room.min(fall))
     }
 
     /// How far the character could drop after a shift, and onto which of the contacts.

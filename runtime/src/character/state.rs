@@ -1,6 +1,7 @@
 //! What a character would touch and stand on at some position.
 
 use glam::Vec3;
+use hullpack_schema::Motion;
 use hullpack_schema::limits::MAX_COORDINATE;
 use smallvec::SmallVec;
 
@@ -61,6 +62,11 @@ impl Mover<'_> {
         for contact in found {
             // The edge of the next tile lies in the plane of this one, which already keeps the character off it.
             let hides = |nearer: &CharacterContact| {
+                // What has moved into the character must not take the floor from under it.
+                let is_static = |contact| self.motion_of(contact) == Some(Motion::Static);
+                if nearer.gap < -4.0 * flush && !is_static(nearer) && is_static(contact) {
+                    return false;
+                }
                 // Contacts are no farther apart than the character is wide, so the noise allows for any tilt.
                 let (point, normal) = (nearer.point.into(), nearer.normal.into());
                 ContactPlane { point, normal, noise: flush.into(), tilt: 0.0 }.buries(contact.point.into())
@@ -124,7 +130,7 @@ impl Mover<'_> {
     }
 
     /// The normal of the walkable surface that a contact is the edge of, if it is.
-    fn tread_behind(&self, contact: &CharacterContact) -> Option<Vec3> {
+    pub(super) fn tread_behind(&self, contact: &CharacterContact) -> Option<Vec3> {
         contact.body().filter(|_| !self.is_forbidden(contact))?;
         let (above, inward) = (self.shape.up * self.probe_reach(), -self.shape.facing(contact.normal)?);
         // The ray starts in the open, so it cannot find faces that are buried in a wall.

@@ -6,6 +6,9 @@ use super::mover::{Mover, tolerance_at};
 use super::slide::SlideOptions;
 use super::{Character, CharacterContact, ContactState, Ground};
 
+/// Normals whose cosine is above this, about 2.5 degrees, are those of one face.
+const SAME_FACE: f32 = 0.999;
+
 impl Mover<'_> {
     /// The contact state of a character in the world as it is now, which may have changed since it was left there.
     pub(crate) fn resume(&mut self, character: &Character) -> ContactState {
@@ -39,8 +42,24 @@ impl Mover<'_> {
             && let Some(stepped) = self.step(start.position, ground, level, &end)
         {
             end = stepped;
+        } else if is_walking && let Some(further) = self.keep_pace(start.position, level, &end) {
+            end = further;
         }
         end
+    }
+
+    /// Makes up the way that a round foot lost in rolling over the edge of a stair, which it took for a slope.
+    fn keep_pace(&mut self, start: Vec3, motion: Vec3, slid: &ContactState) -> Option<ContactState> {
+        let (shape, edge) = (self.shape, slid.ground.filter(|ground| !ground.is_steep)?.contact);
+        let inward = -shape.facing(edge.normal)?;
+        let lost = (motion - (slid.position - start)).dot(inward);
+        if lost <= 0.01 * motion.length() || motion.dot(inward) <= 0.0 {
+            return None;
+        }
+        self.tread_behind(&edge).filter(|tread| tread.dot(edge.normal) < SAME_FACE)?;
+        let climb = (-edge.normal.dot(inward) / edge.normal.dot(shape.up) * lost).min(shape.settings.step_up);
+        let ahead = self.slide(slid, inward * lost + shape.up * climb, SlideOptions::default())?;
+        if ahead.is_grounded() { Some(ahead) } else { self.settle(&ahead, climb) }
     }
 
     /// Tries a level motion again as up, forward and down, if sliding fell short at the foot of something low.

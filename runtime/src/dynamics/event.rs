@@ -6,6 +6,7 @@ use glam::Vec3;
 use hullpack_schema::{Material, SubShapeId};
 
 use crate::body::{Body, BodyId};
+use crate::character::CharacterId;
 use crate::joint::Joint;
 
 /// Something that happened in the last step. A body that it names may have been removed since.
@@ -43,11 +44,19 @@ pub enum Event {
 pub enum Visitor {
     /// A body that is no trigger itself.
     Body(BodyId),
+    /// A character, with or without an inner body. It may have been removed since.
+    Character(CharacterId),
 }
 
 impl From<BodyId> for Visitor {
     fn from(body: BodyId) -> Self {
         Self::Body(body)
+    }
+}
+
+impl From<CharacterId> for Visitor {
+    fn from(character: CharacterId) -> Self {
+        Self::Character(character)
     }
 }
 

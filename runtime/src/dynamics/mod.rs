@@ -16,8 +16,10 @@
 
 mod event;
 mod triggers;
+mod visits;
 
 pub use hullpack_schema::{Axes, Axis, Inertia, InvalidTuning, Tuning};
 
 pub use self::event::{Contact, Event, Side, Visitor};
 pub(crate) use self::triggers::{Travel, Triggers};
+pub(crate) use self::visits::Visits;

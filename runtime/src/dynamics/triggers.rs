@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use glam::Vec3;
-use hullpack_schema::Motion;
+use hullpack_schema::{Bounds, Motion};
 
-use super::Event;
+use super::{Event, Visitor};
 use crate::body::{Body, BodyId, Filter};
 use crate::contact::{Collidable, ContactShape, Goal, Pair, RigidMotion};
 use crate::joint::frame_in;
 use crate::math::{Pose, Velocity};
+use crate::shape::Shape;
 use crate::stage::Stage;
 
 /// A body that moved in a step, and how far its origin went.
@@ -17,6 +18,18 @@ use crate::stage::Stage;
 pub(crate) struct Travel {
     pub(crate) body: BodyId,
     pub(crate) way: Vec3,
+}
+
+impl Travel {
+    /// `travels` are in the order of their bodies.
+    pub(super) fn way_of(travels: &[Self], body: BodyId) -> Vec3 {
+        travels.binary_search_by_key(&body, |travel| travel.body).map_or(Vec3::ZERO, |at| travels[at].way)
+    }
+
+    /// A box around all that a box passed on the way to where it is.
+    pub(crate) fn passed(bounds: Bounds, way: Vec3) -> Bounds {
+        Bounds::new(bounds.min - way.max(Vec3::ZERO), bounds.max - way.min(Vec3::ZERO))
+    }
 }
 
 /// Only pairs of which one body has moved or changed are tested again. The lists keep their memory from step to step.
@@ -34,10 +47,48 @@ pub(crate) struct Triggers {
 
 /// How a trigger and a body lie after a step.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Meeting {
+pub(super) enum Meeting {
     Apart,
     Crossed,
     Overlapping,
+}
+
+impl Meeting {
+    /// Brings a sorted list of the pairs that overlap up to date, and tells of the change.
+    pub(super) fn report<P: Ord>(
+        self,
+        inside: &mut Vec<P>,
+        pair: P,
+        (trigger, visitor): (BodyId, Visitor),
+        events: &mut Vec<Event>,
+    ) {
+        let (entered, left) = (Event::TriggerEntered { trigger, visitor }, Event::TriggerLeft { trigger, visitor });
+        match (inside.binary_search(&pair), self) {
+            (Ok(_), Self::Overlapping) | (Err(_), Self::Apart) => {}
+            (Ok(at), _) => {
+                inside.remove(at);
+                events.push(left);
+            }
+            (Err(at), Self::Overlapping) => {
+                inside.insert(at, pair);
+                events.push(entered);
+            }
+            (Err(_), Self::Crossed) => events.extend([entered, left]),
+        }
+    }
+}
+
+/// An exact shape, somewhere.
+pub(super) struct Placed {
+    pub(super) shape: ContactShape,
+    pub(super) pose: Pose,
+}
+
+impl Placed {
+    pub(super) fn of(slice: &Shape, body: &Body) -> Option<Self> {
+        let shape = ContactShape::new(slice.clone(), body.state.scale).ok()?.with_sharp_hulls();
+        Some(Self { shape, pose: body.pose })
+    }
 }
 
 impl Triggers {
@@ -46,6 +97,10 @@ impl Triggers {
         let all: BTreeSet<_> = stage.bodies.iter().filter(|body| body.state.trigger).map(Body::id).collect();
         let disturbed = all.iter().copied().chain(inside.iter().map(|&[trigger, _]| trigger)).collect();
         Self { all, inside, disturbed, ..Self::default() }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.all.is_empty()
     }
 
     pub(crate) fn inside(&self) -> &[[BodyId; 2]] {
@@ -84,32 +139,22 @@ impl Triggers {
     }
 
     /// Reports what has entered and left, in the order of the ids. `travels` are in that order too.
-    pub(crate) fn update(&mut self, stage: &Stage, travels: &[Travel], events: &mut Vec<Event>) {
+    /// An inner body is left to its character.
+    pub(crate) fn update(
+        &mut self,
+        stage: &Stage,
+        travels: &[Travel],
+        is_inner: impl Fn(BodyId) -> bool,
+        events: &mut Vec<Event>,
+    ) {
         if self.all.is_empty() && self.disturbed.is_empty() {
             return;
         }
-        let way_of = |body: BodyId| {
-            travels.binary_search_by_key(&body, |travel| travel.body).map_or(Vec3::ZERO, |at| travels[at].way)
-        };
+        let way_of = |body: BodyId| Travel::way_of(travels, body);
         self.find_suspects(stage, travels, way_of);
-        for &pair @ [trigger, body] in &self.suspects {
-            let visitor = body.into();
+        for &pair @ [trigger, body] in self.suspects.iter().filter(|pair| !is_inner(pair[1])) {
             let meeting = meeting(stage, pair, way_of(body) - way_of(trigger)).unwrap_or(Meeting::Apart);
-            match (self.inside.binary_search(&pair), meeting) {
-                (Ok(_), Meeting::Overlapping) | (Err(_), Meeting::Apart) => {}
-                (Ok(at), _) => {
-                    self.inside.remove(at);
-                    events.push(Event::TriggerLeft { trigger, visitor });
-                }
-                (Err(at), Meeting::Overlapping) => {
-                    self.inside.insert(at, pair);
-                    events.push(Event::TriggerEntered { trigger, visitor });
-                }
-                (Err(_), Meeting::Crossed) => {
-                    events
-                        .extend([Event::TriggerEntered { trigger, visitor }, Event::TriggerLeft { trigger, visitor }]);
-                }
-            }
+            meeting.report(&mut self.inside, pair, (trigger, body.into()), events);
         }
     }
 
@@ -126,8 +171,7 @@ impl Triggers {
         suspects.clear();
         suspects.extend(inside.iter().filter(|pair| pair.iter().any(|body| disturbed.binary_search(body).is_ok())));
         for body in disturbed.drain(..).filter_map(|id| stage.bodies.get(id)) {
-            let (mut passed, way) = (body.bounds(), way_of(body.id));
-            (passed.min, passed.max) = (passed.min - way.max(Vec3::ZERO), passed.max - way.min(Vec3::ZERO));
+            let passed = Travel::passed(body.bounds(), way_of(body.id));
             match body.state.trigger {
                 true => stage.bodies_in(passed, &Filter::new(), |solid| suspects.push([body.id, solid.id])),
                 false => stage.bodies_in(passed, &Filter::new().only_triggers(), |it| suspects.push([it.id, body.id])),
@@ -146,20 +190,19 @@ fn meeting(stage: &Stage, pair: [BodyId; 2], way: Vec3) -> Option<Meeting> {
     if !trigger.state.trigger || body.state.trigger || is_scenery {
         return None;
     }
-    let exact = |shape: &crate::shape::Shape, of: &Body| {
-        ContactShape::new(shape.clone(), of.state.scale).ok().map(ContactShape::with_sharp_hulls)
-    };
     let mut best = Meeting::Apart;
     for (layer, volume) in trigger_proxy.slices() {
         for (_, solid) in body_proxy.slices().filter(|&(other, _)| stage.layers.collide(layer, other)) {
-            best = best.max(meet([&exact(volume, trigger)?, &exact(solid, body)?], [trigger, body], way));
+            best = best.max(meet(&Placed::of(volume, trigger)?, &Placed::of(solid, body)?, way));
         }
     }
     Some(best)
 }
 
-fn meet([volume, solid]: [&ContactShape; 2], [trigger, body]: [&Body; 2], way: Vec3) -> Meeting {
-    let pair = Pair::new(volume, solid, frame_in(&trigger.transform(), &body.transform()));
+pub(super) fn meet(trigger: &Placed, body: &Placed, way: Vec3) -> Meeting {
+    let (volume, solid) = (&trigger.shape, &body.shape);
+    let pair =
+        Pair::new(volume, solid, frame_in(&trigger.pose.with_scale(Vec3::ONE), &body.pose.with_scale(Vec3::ONE)));
     if pair.closest_points(0.0).is_some() {
         return Meeting::Overlapping;
     }

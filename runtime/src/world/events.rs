@@ -6,6 +6,7 @@ use std::collections::hash_map::Entry;
 use super::World;
 use crate::backend::{Backend, ContactChange, Touch};
 use crate::body::{BodyId, BodyTable};
+use crate::character::CharacterId;
 use crate::dynamics::{Contact, Event, Side, Travel};
 
 /// What the last step did. Its lists keep their memory, so a running game's events allocate nothing.
@@ -72,8 +73,15 @@ impl<B: Backend> World<B> {
         own.iter().take_while(move |pair| pair[0] == trigger).map(|pair| pair[1])
     }
 
+    /// The characters that were in a trigger after the last step, in the order of their ids.
+    pub fn characters_inside(&self, trigger: BodyId) -> impl Iterator<Item = CharacterId> + '_ {
+        let inside = &self.visits.inside;
+        let own = &inside[inside.partition_point(|pair| pair.0 < trigger)..];
+        own.iter().take_while(move |pair| pair.0 == trigger).map(|pair| pair.1)
+    }
+
     pub(super) fn gather_events(&mut self) {
-        let Self { backend, happenings, stage, joints, triggers, .. } = self;
+        let Self { backend, happenings, stage, joints, triggers, visits, characters, .. } = self;
         happenings.events.clear();
         if let Some(dynamics) = backend.as_dynamics_mut() {
             dynamics.contacts(&mut |change| _ = happenings.record(&stage.bodies, change));
@@ -87,6 +95,11 @@ impl<B: Backend> World<B> {
                 }
             }
         }
-        triggers.update(stage, &happenings.travels, &mut happenings.events);
+        let Happenings { travels, events, .. } = happenings;
+        triggers.update(stage, travels, |body| characters.owner_of(body).is_some(), events);
+        if !triggers.is_empty() || !visits.inside.is_empty() {
+            visits.update(stage, characters.iter(), travels, events);
+        }
+        characters.for_each(|character| character.trail = None);
     }
 }

@@ -25,7 +25,7 @@ use crate::artifact::Registry;
 use crate::backend::{Backend, QueryOnly};
 use crate::body::{Body, BodyId, LevelId};
 use crate::character::{CharacterId, CharacterSet};
-use crate::dynamics::Triggers;
+use crate::dynamics::{Triggers, Visits};
 use crate::joint::JointTable;
 use crate::math::Pose;
 use crate::stage::Stage;
@@ -45,6 +45,7 @@ pub struct World<B: Backend = QueryOnly> {
     destinations: step::Destinations,
     joints: JointTable,
     triggers: Triggers,
+    visits: Visits,
     happenings: events::Happenings,
     feed: commit::Feed,
     step_report: StepReport,
@@ -52,6 +53,8 @@ pub struct World<B: Backend = QueryOnly> {
     characters: CharacterSet,
     /// During a step, the characters that stand on something that can move, and its pose before the step.
     riders: Vec<(CharacterId, BodyId, Pose)>,
+    /// And those that a kinematic body may have run into.
+    struck: Vec<(CharacterId, BodyId)>,
 }
 
 impl World {
@@ -86,11 +89,13 @@ impl<B: Backend> World<B> {
             destinations: BTreeMap::new(),
             joints: JointTable::default(),
             triggers: Triggers::default(),
+            visits: Visits::default(),
             happenings: Default::default(),
             feed: Default::default(),
             registry: Registry::new(),
             characters: CharacterSet::default(),
             riders: Vec::new(),
+            struck: Vec::new(),
         }
     }
 

@@ -71,12 +71,14 @@ impl<B: Backend> World<B> {
             return;
         }
         self.note_riders();
+        self.load_dynamic_ground(seconds);
         self.set_off(seconds);
         if let Some(dynamics) = self.backend.as_dynamics_mut() {
             dynamics.prepare(Scene(&self.stage), seconds);
         }
         self.advance(seconds);
         self.carry_riders();
+        self.strike_characters(seconds);
         self.gather_events();
     }
 

@@ -122,6 +122,6 @@ fn six_hundred_ticks_of_characters_on_turning_platforms() {
     assert!(ticks_ridden > 2000);
     assert_eq!(
         Digest::of(&world.snapshot()).to_string(),
-        "0251b8fd98d284adb52abee649930e70f6c4e100ac6de1df3d8f120d7d7ebb2d"
+        "e81d80d6f97e6d4613c85992749f90185499f6f44451e730ee5dcdaedd7b8e4a"
     );
 }

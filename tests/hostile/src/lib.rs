@@ -1,5 +1,6 @@
 //! Hostile input for every parser. The tests here run a few thousand seeded mutations, and `fuzz/` any number.
 
+mod character;
 mod gltf;
 mod mutate;
 mod pack;
@@ -9,6 +10,7 @@ mod snapshot;
 
 pub use fastrand::Rng;
 
+pub use self::character::CHARACTER;
 pub use self::gltf::GLTF;
 pub use self::pack::PACK;
 pub use self::shapes_json::SHAPES_JSON;
@@ -64,5 +66,10 @@ mod tests {
     #[test]
     fn mutated_snapshots_with_a_good_checksum_are_refused_or_work() {
         survives(SNAPSHOT, 1500);
+    }
+
+    #[test]
+    fn mutated_states_of_characters_are_refused_or_work() {
+        survives(CHARACTER, 1500);
     }
 }

@@ -64,3 +64,41 @@ fn it_stands_on_a_dynamic_body_and_weighs_on_it() {
     assert_eq!(world.character(ME).unwrap().ground().unwrap().contact.body(), Some(seesaw));
     assert!(end.y < 0.35, "{end}");
 }
+
+#[test]
+fn the_defaults_push_a_crate_of_20_kg() {
+    for inner_body in [false, true] {
+        let mut world = stage(inner_body);
+        world.spawn(dynamic(cuboid([0.4; 3])).with_mass(20.0).at([1.0, 0.4, 0.0])).unwrap();
+        assert!(walk(&mut world, Vec3::X * 2.0, 180).x > 5.0);
+    }
+}
+
+#[test]
+fn a_body_shoves_it_by_as_much_as_their_masses_say() {
+    for inner_body in [false, true] {
+        let shoved = |mass| {
+            let mut world = stage(inner_body);
+            let rolling = Velocity::new([8.0, 0.0, 0.0], Vec3::ZERO);
+            let ball =
+                world.spawn(dynamic(ball(0.5)).with_mass(mass).at([-2.0, 0.5, 0.0]).with_velocity(rolling)).unwrap();
+            let feet = walk(&mut world, Vec3::ZERO, 120).x;
+            assert!(position(&world, ball).x < feet);
+            feet
+        };
+        assert!(shoved(0.4) < 0.01, "{}", shoved(0.4));
+        assert!(inner_body || shoved(500.0) > 0.3, "{}", shoved(500.0));
+    }
+}
+
+#[test]
+fn a_light_crate_sleeps_under_it_and_takes_it_nowhere() {
+    for inner_body in [false, true] {
+        let mut world = stage(inner_body);
+        let crate_ = world.spawn(dynamic(cuboid([0.25; 3])).with_mass(1.0).at([0.0, 0.25, 0.0])).unwrap();
+        let start = Vec3::new(0.15, 0.5, 0.1);
+        world.set_character_position(ME, start).unwrap();
+        let end = walk(&mut world, Vec3::ZERO, 600);
+        assert!(end.distance(start) < 0.01 && is_asleep(&world, crate_), "{end}");
+    }
+}

@@ -1,6 +1,7 @@
 //! Adding, changing and removing characters, and keeping their inner bodies with them.
 
 mod motion;
+mod step;
 
 use glam::Vec3;
 use hullpack_schema::{Material, Motion, Primitive};
@@ -8,10 +9,15 @@ use hullpack_schema::{Material, Motion, Primitive};
 use crate::backend::Backend;
 use crate::body::{BodyId, NewBody};
 use crate::character::{
-    Character, CharacterContact, CharacterId, CharacterSettings, CharacterShape, Mover, Touched, check_position,
+    Character, CharacterContact, CharacterId, CharacterSettings, CharacterShape, CharacterState, Mover, Touched,
+    check_position,
 };
+use crate::math::Pose;
 use crate::shape::ShapeError;
 use crate::world::{World, WorldError};
+
+/// How far, in metres, an inner body may lag. Following every tremor would keep all that it touches awake.
+const INNER_BODY_LAG: f32 = 5e-4;
 
 fn invalid(id: CharacterId) -> impl Fn(ShapeError) -> WorldError {
     move |error| WorldError::InvalidCharacter(id, error)
@@ -38,16 +44,18 @@ impl<B: Backend> World<B> {
             velocity: Vec3::ZERO,
             momentum: Vec3::ZERO,
             inner_body: None,
+            is_crushed: false,
+            trail: None,
+            landing_speed: None,
+            platform_turn: 0.0,
         })
     }
 
     /// Removes a character, and its inner body.
     pub fn remove_character(&mut self, id: CharacterId) -> Result<(), WorldError> {
-        if let Some(body) = self.living_inner_body(self.character(id)?) {
-            self.remove(body)?;
-        }
+        let inner_body = self.living_inner_body(self.character(id)?);
         self.characters.remove(id);
-        Ok(())
+        inner_body.map_or(Ok(()), |body| self.remove(body))
     }
 
     /// The character with an id.
@@ -77,8 +85,15 @@ impl<B: Backend> World<B> {
         check_position(position).map_err(invalid(id))?;
         let state = self.with_mover(id, |mover, _| mover.state_at(position))?;
         self.update_character(id, |character| {
-            (character.state, character.velocity, character.momentum) = (state, Vec3::ZERO, Vec3::ZERO);
+            character.put(state, &CharacterState::default());
         })
+    }
+
+    /// Puts a character in a [state](Character::state), such as one that a server has sent. Replay later moves from there.
+    pub fn set_character_state(&mut self, id: CharacterId, saved: CharacterState) -> Result<(), WorldError> {
+        saved.check().map_err(invalid(id))?;
+        let state = self.with_mover(id, |mover, _| mover.adopt(&saved))?;
+        self.update_character(id, |character| character.put(state, &saved))
     }
 
     /// Changes a character's shape if there is room for the new one, and says whether there was. This is crouching.
@@ -107,7 +122,7 @@ impl<B: Backend> World<B> {
         CharacterShape::new(settings).map_err(invalid(id))
     }
 
-    /// The game may have removed it.
+    /// In a snapshot of the first release, the game may have removed it.
     fn living_inner_body(&self, character: &Character) -> Option<BodyId> {
         character.inner_body.filter(|&body| self.body(body).is_ok())
     }
@@ -117,7 +132,10 @@ impl<B: Backend> World<B> {
         let (settings, pose, shape) = (character.settings(), character.shape_pose(), &character.shape.unpadded);
         character.inner_body = match (self.living_inner_body(&character), settings.inner_body) {
             (None, false) => None,
-            (Some(body), false) => self.remove(body).map(|()| None)?,
+            (Some(body), false) => {
+                self.characters.insert(Character { inner_body: None, ..character });
+                return self.remove(body);
+            }
             (None, true) => {
                 let body = NewBody::new(shape.clone()).with_motion(Motion::Kinematic).on_layer(settings.layer);
                 Some(self.spawn(body.at(pose.position).with_rotation(pose.rotation))?)
@@ -149,8 +167,10 @@ impl<B: Backend> World<B> {
                 inner = character.inner_body.map(|body| (body, character.shape_pose()));
             })
             .ok_or(WorldError::UnknownCharacter(id))?;
-        if let Some((body, pose)) = inner {
-            // The game may have removed the body, and the character goes on without it.
+        let lags = |&(body, pose): &(BodyId, Pose)| {
+            self.body(body).is_ok_and(|body| body.pose.position.distance(pose.position) > INNER_BODY_LAG)
+        };
+        if let Some((body, pose)) = inner.filter(lags) {
             self.set_pose(body, pose).ok();
         }
         Ok(())
@@ -162,7 +182,7 @@ impl<B: Backend> World<B> {
         id: CharacterId,
         ask: impl FnOnce(&mut Mover<'_>, &Character) -> T,
     ) -> Result<T, WorldError> {
-        self.characters.with_mover(&self.stage, id, ask).ok_or(WorldError::UnknownCharacter(id))
+        self.characters.with_mover(&self.stage, (id, None), ask).ok_or(WorldError::UnknownCharacter(id))
     }
 
     /// Runs queries as a character would with another shape.

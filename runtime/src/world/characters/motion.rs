@@ -1,14 +1,14 @@
 //! Moving characters: a mover works out each move, and the world applies it.
 
 use glam::Vec3;
-use hullpack_schema::Motion;
 
 use super::invalid;
 use crate::backend::Backend;
-use crate::body::BodyId;
-use crate::character::{Character, CharacterId, Move, Pushes, check_move};
-use crate::math::Pose;
+use crate::character::{Character, CharacterId, Move, Pushes, Walk, check_move, load};
 use crate::world::{World, WorldError};
+
+/// A character that is slower than this, in m/s, is only settling.
+const STILL: f32 = 0.05;
 
 impl<B: Backend> World<B> {
     /// Moves a character for some time at a velocity, which is all that moves it: gravity is yours to add.
@@ -38,19 +38,38 @@ impl<B: Backend> World<B> {
         jump: f32,
         seconds: f32,
     ) -> Result<&Character, WorldError> {
-        let wish = wish.into();
-        check_move(wish, seconds).and_then(|()| check_move(Vec3::splat(jump), seconds)).map_err(invalid(id))?;
-        let planned = self.with_mover(id, |mover, character| mover.walk(character, wish, jump, seconds))?;
-        self.apply_move(id, planned, seconds)
+        self.walk_character_with(id, &Walk::new(wish).with_jump(jump), seconds)
+    }
+
+    /// As [`walk_character`](Self::walk_character), with launches, knockback, air control and a filter.
+    pub fn walk_character_with(
+        &mut self,
+        id: CharacterId,
+        walk: &Walk<'_>,
+        seconds: f32,
+    ) -> Result<&Character, WorldError> {
+        walk.check(seconds).map_err(invalid(id))?;
+        let planned =
+            self.characters.with_mover(&self.stage, (id, walk.filter), |mover, it| mover.walk(it, walk, seconds));
+        self.apply_move(id, planned.ok_or(WorldError::UnknownCharacter(id))?, seconds)
     }
 
     fn apply_move(&mut self, id: CharacterId, planned: Move, seconds: f32) -> Result<&Character, WorldError> {
-        let Move { end, attempted, momentum } = planned;
+        let Move { end, attempted, momentum, is_crushed, landing_speed } = planned;
+        let has_triggers = !self.triggers.is_empty();
         self.update_character(id, |character| {
+            character.trail = character.trail.or(has_triggers.then_some(character.position()));
             character.velocity = (end.position - character.position()) / seconds;
             (character.state, character.momentum) = (end, momentum);
+            (character.is_crushed, character.landing_speed) = (is_crushed, landing_speed);
         })?;
         if self.backend.simulates() {
+            // Its weight lets a body sleep, until it shifts.
+            let character = self.character(id)?;
+            let has_shifted = character.velocity.length() > STILL;
+            if let Some(ground) = load(character, &self.stage).filter(|_| has_shifted).map(|(body, ..)| body.id) {
+                self.wake(ground).ok();
+            }
             let mut pushes = Pushes::new(self.character(id)?, attempted, seconds);
             while let Some(push) = pushes.next(self.character(id)?, &self.stage) {
                 // Only a body that has drifted refuses. That is for an audit to report, and the move stands.
@@ -58,33 +77,5 @@ impl<B: Backend> World<B> {
             }
         }
         self.character(id)
-    }
-
-    /// Before a step, notes where the bodies that characters stand on are.
-    pub(in crate::world) fn note_riders(&mut self) {
-        self.riders.clear();
-        self.riders.extend(self.characters.iter().filter_map(|character| {
-            let body = self.stage.bodies.get(character.ground()?.contact.body()?)?;
-            (body.state.motion != Motion::Static).then_some((character.id, body.id, body.pose))
-        }));
-    }
-
-    /// After a step, takes each of those characters to where its spot on the body has gone.
-    pub(in crate::world) fn carry_riders(&mut self) {
-        let mut riders = std::mem::take(&mut self.riders);
-        riders.retain(|&(id, body, before)| self.carry(id, body, before).is_some());
-        // Only when all have been carried can any of them tell what it touches.
-        for &(id, ..) in &riders {
-            let state = self.with_mover(id, |mover, character| mover.resume(character));
-            state.and_then(|state| self.update_character(id, |character| character.state = state)).ok();
-        }
-        self.riders = riders;
-    }
-
-    /// Returns `None` if the body has not moved.
-    fn carry(&mut self, id: CharacterId, body: BodyId, before: Pose) -> Option<()> {
-        let after = Some(self.stage.bodies.get(body)?.pose).filter(|&after| after != before)?;
-        let feet = self.with_mover(id, |mover, character| mover.ride(character, before, after)).ok()?;
-        self.characters.update(id, |character| character.state.position = feet)
     }
 }

@@ -22,7 +22,7 @@ use crate::backend::{Backend, BackendError, BodySpec, Mismatch, Scope, compare_t
 use crate::body::{Body, BodyId, LayerMask, Layers, NewBody};
 use crate::joint::JointId;
 use crate::math::Velocity;
-use crate::shape::Shape;
+use crate::shape::{Shape, ShapeError};
 use crate::stage::{Proxy, Stage};
 use crate::world::{World, WorldError};
 
@@ -270,6 +270,10 @@ impl<B: Backend> World<B> {
 
     fn check_ids(&self, changes: &[Candidate], removals: &[BodyId]) -> Result<(), WorldError> {
         removals.iter().try_for_each(|&id| self.body(id).map(drop))?;
+        if let Some(owner) = removals.iter().find_map(|&id| self.character_of(id)) {
+            let rule = "its inner body cannot be removed; remove the character, or turn `inner_body` off";
+            return Err(WorldError::InvalidCharacter(owner, ShapeError::InvalidValue(rule)));
+        }
         let ids = sorted_ids(changes, removals);
         ids.windows(2).find(|pair| pair[0] == pair[1]).map_or(Ok(()), |pair| Err(WorldError::RepeatedInBatch(pair[0])))
     }

@@ -1,5 +1,6 @@
 //! Saving a world as bytes, and going back to it. `docs/snapshots.md` gives the format.
 
+mod characters;
 mod dynamics;
 mod levels;
 mod shapes;
@@ -118,6 +119,7 @@ impl World {
         }
         out.put_list_section(Instance::TAG, &Vec::from_iter(self.levels.iter().filter_map(Instance::of)));
         self.put_dynamics(&mut out);
+        self.put_characters(&mut out);
         out.finish()
     }
 
@@ -145,10 +147,11 @@ impl World {
         let shapes = packs.iter().map(Pack::shapes).collect::<Result<Vec<_>, _>>()?;
         input.take_shapes(&Catalog::new(shapes.into_iter().flatten()))?;
         let mut bodies = checked_bodies(&mut input, &layers)?;
-        let characters = checked_characters(input.take()?, &layers)?;
+        let mut characters = checked_characters(input.take()?, &layers)?;
         let layer_use = input.take_section(LayerUse::TAG)?.unwrap_or_else(|| LayerUse::implied(&layers, &levels));
         let instances = input.take_section(Instance::TAG)?.unwrap_or_default();
         let SavedDynamics { joints, destinations, inside } = dynamics::take(&mut input, &mut bodies, &layers)?;
+        let visits = characters::take(&mut input, &mut characters)?;
         input.finish()?;
         levels::complete(&mut levels, instances, &bodies, next_level)?;
         let walkers = characters.iter().map(|character| character.settings().layer);
@@ -170,7 +173,7 @@ impl World {
             (joints, destinations, Triggers::restored(&self.stage, inside));
         self.drain_feed().for_each(drop);
         (self.origin, self.next_level, self.levels) = (origin, next_level, levels);
-        (self.stage.layers, self.characters) = (layers, characters);
+        (self.stage.layers, self.characters, self.visits.inside) = (layers, characters, visits);
         Ok(())
     }
 
@@ -221,7 +224,7 @@ fn checked_characters(saved: Vec<Character>, layers: &Layers) -> Result<Characte
     let mut characters = CharacterSet::default();
     for character in saved {
         require(layers.accepts(character.settings().layer).is_some(), "a character's layer is unknown")?;
-        require(character.is_in_range(), "a character is too far away or too fast")?;
+        require(character.state().check().is_ok(), "a character is too far away or too fast")?;
         characters.insert(character);
     }
     Ok(characters)

@@ -78,7 +78,7 @@ frozen!(CharacterV1 for Character {
     velocity: Vec3,
     momentum: Vec3,
     inner_body: Option<BodyId>,
-});
+} lacking is_crushed = false, trail = None, landing_speed = None, platform_turn = 0.0);
 
 /// Only its settings are stored, since all else follows from them.
 impl Wire for CharacterShape {

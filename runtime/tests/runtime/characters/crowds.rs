@@ -87,3 +87,28 @@ fn the_order_of_creation_changes_no_bit() {
         assert!(run(order) == first);
     }
 }
+
+#[test]
+fn a_dozen_that_start_in_one_spot_come_apart() {
+    for shape in FIGURES {
+        let (mut world, ids) = (World::new(), || (0..12).map(CharacterId));
+        world.spawn(ground()).unwrap();
+        ids().for_each(|id| world.add_character(id, CharacterSettings::new(shape), Vec3::ZERO).unwrap());
+        for id in (0..60).flat_map(|_| ids()) {
+            world.walk_character(id, Vec3::ZERO, 0.0, TICK).unwrap();
+        }
+        for character in world.characters() {
+            let (feet, deepest) = (character.position(), character.contacts()[0].gap);
+            assert!(deepest > -2e-3 && feet.y.abs() < 2e-3 && feet.length() < 8.0, "{shape:?}: {deepest} at {feet}");
+        }
+    }
+}
+
+#[test]
+fn its_inner_body_goes_only_with_it_or_with_the_setting() {
+    let Stage { mut world, .. } = Stage::new([], settings(|it| it.inner_body = true), Vec3::ZERO);
+    let error = world.remove(world.character(ME).unwrap().inner_body().unwrap()).unwrap_err();
+    assert!(error.to_string().starts_with("character 7: ") && world.body_count() == 1, "{error}");
+    world.set_character_settings(ME, CharacterSettings::default()).unwrap();
+    assert_eq!((world.body_count(), world.character(ME).unwrap().inner_body()), (0, None));
+}

@@ -1,15 +1,19 @@
 //! Characters, in scenarios whose answers are known.
 
+mod corrections;
 mod crowds;
+mod crushing;
 mod lifecycle;
 mod platforms;
 mod seams;
 mod slopes;
 mod stairs;
+mod throws;
+mod triggers;
 mod walls;
 
 use hullpack::glam::{Quat, Vec3};
-use hullpack::{BodyId, Character, CharacterId, CharacterSettings, NewBody, Primitive, Shape, World};
+use hullpack::{BodyId, Character, CharacterId, CharacterSettings, NewBody, Primitive, Shape, Walk, World};
 use hullpack_cooker::{Description, ShapeDescription, TriangleMesh};
 
 use crate::support::*;
@@ -93,6 +97,11 @@ impl Stage {
     fn tick(&mut self, wish: impl Into<Vec3>, jump: f32) -> &Character {
         self.world.step(self.tick);
         self.world.walk_character(ME, wish, jump, self.tick).unwrap()
+    }
+
+    fn play(&mut self, walk: &Walk<'_>) -> &Character {
+        self.world.step(self.tick);
+        self.world.walk_character_with(ME, walk, self.tick).unwrap()
     }
 
     /// Walks for some ticks, and returns how many of them ended on the ground.

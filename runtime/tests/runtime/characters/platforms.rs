@@ -34,6 +34,7 @@ fn it_follows_a_platform_that_turns_once_a_second() {
             (stage.tick(Vec3::ZERO, 0.0), Quat::from_rotation_y(spin * tick as f32 * TICK) * Vec3::X * 9.0);
         assert!(me.is_grounded());
         assert_at(me.position(), want, 1e-3);
+        assert_near(me.platform_turn(), spin * TICK, 1e-5);
         assert_at(me.ground().unwrap().velocity, (Vec3::Y * spin).cross(want), 0.01);
     }
 }

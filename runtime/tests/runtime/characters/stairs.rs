@@ -118,3 +118,16 @@ fn it_falls_from_a_ledge_that_is_too_high_to_stick_to() {
     assert_near(airborne as f32 * TICK, (2.0 * 1.85_f32 / 9.81).sqrt(), 0.05);
     assert_at(stage.position(), [4.5, 0.0, 0.0], 0.01);
 }
+
+#[test]
+fn it_keeps_an_even_pace_up_and_down_a_flight() {
+    for speed in [1.5, 4.0, -1.5, -4.0_f32] {
+        let flight = (0..20).map(|step| block([0.28 * step as f32, 0.0, -2.0], [9.0, 0.18 * (step + 1) as f32, 2.0]));
+        let start = if speed > 0.0 { [-0.5, 0.0, 0.0] } else { [5.5, 3.6, 0.0] };
+        let mut stage = Stage::new(flight.chain([ground()]), CharacterSettings::default(), start);
+        let paces: Vec<_> = (0..(300.0 / speed.abs()) as usize)
+            .map(|_| stage.tick([speed, 0.0, 0.0], 0.0).velocity().x / speed)
+            .collect();
+        assert!(paces.iter().all(|pace| (pace - 1.0).abs() < 0.05), "at {speed}: {:.2?}", &paces[..40]);
+    }
+}
