@@ -23,7 +23,8 @@
 //! | Scale, mirror or edit a body | [`Candidate`], [`World::commit`] |
 //! | Join bodies, tune them, or hear what they touch | [`joint`], [`dynamics`], [`World::events`] |
 //! | Move players | [`Character`], [`World::walk_character`] |
-//! | Follow a new cook, or roll back | [`World::reload`], [`World::snapshot`] |
+//! | Follow a new cook, or save a world | [`World::reload`], [`World::snapshot`] |
+//! | Play over a network | [`World::checkpoint`], [`past`], [`replication`] |
 //!
 //! Units are metres, kilograms and seconds, and +Y is up. The feature `watch` adds `PackWatcher`, which follows a pack's
 //! file. The crate `hullpack-rapier` adds rigid-body dynamics.
@@ -35,9 +36,11 @@ mod character;
 pub mod contact;
 pub mod dynamics;
 pub mod joint;
+mod journal;
 mod kernel;
 mod math;
 mod pack;
+pub mod past;
 mod query;
 mod shape;
 mod stage;
@@ -51,6 +54,11 @@ pub mod level {
     pub use hullpack_schema::format::joints::JointPlacement;
 
     pub use crate::pack::Prefab;
+}
+
+/// Changes as bytes, which [`World::delta`] writes and [`World::apply_delta`] applies to a replica.
+pub mod replication {
+    pub use crate::world::{Delta, DeltaError};
 }
 
 pub use artifact::Registry;
@@ -73,6 +81,6 @@ pub use query::{Convex, Hit, Overlap, Ray, Sweep};
 pub use shape::{Leaf, Part, Shape, ShapeError, Triangle};
 pub use stage::BodyHit;
 pub use world::{
-    Applied, Batch, BatchReport, Candidate, Change, Commit, CommitQueue, Drift, FeedEntry, ReloadReport, SnapshotError,
-    StepReport, World, WorldError, WorldErrorKind,
+    Applied, Batch, BatchReport, Candidate, Change, Checkpoint, Commit, CommitQueue, Drift, FeedEntry, ReloadReport,
+    SnapshotError, StepReport, World, WorldError, WorldErrorKind,
 };

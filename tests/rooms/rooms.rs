@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 const RUNTIME: &str =
-    "math tree kernel artifact shape contact query pack body joint stage character dynamics backend world";
+    "journal math tree kernel artifact shape contact query pack body joint stage character past dynamics backend world";
 const COOKER: &str = "aabb report description store import validate cook pack driver cli";
 
 fn sources(folder: &Path) -> Vec<PathBuf> {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use hullpack::backend::{
-    Backend, BackendError, BackendErrorKind, BodySpec, Dynamics, Joints, Mismatch, Observation, Scope,
+    Backend, BackendError, BackendErrorKind, BodySpec, Dynamics, Joints, Mismatch, Observation, Rewind, Scope,
 };
 use hullpack::glam::Vec3;
 use hullpack::{BodyId, Motion, Pose, Velocity};
@@ -15,12 +15,13 @@ use rapier3d::pipeline::{PhysicsHooks, PhysicsWorld, QueryFilter};
 use crate::before::Before;
 use crate::body::{self, Colliders, to_rapier, velocity_of};
 use crate::contacts::Contacts;
+use crate::depot::Depot;
 use crate::dynamics::Shove;
 use crate::events::{Event, Log};
 use crate::handles::{Handles, Table};
 use crate::joints::HeldJoints;
 use crate::safeguards::Safeguards;
-use crate::surroundings::Surveyor;
+use crate::surroundings::{Surveyor, colliders_of};
 use crate::{Dispatcher, Materials, ScaledShape};
 
 /// The backend that simulates a [`World`](hullpack::World) with Rapier.
@@ -29,6 +30,7 @@ use crate::{Dispatcher, Materials, ScaledShape};
 pub struct Rapier {
     pub(crate) physics: PhysicsWorld,
     pub(crate) table: Table,
+    pub(crate) depot: Option<Depot>,
     pub(crate) joints: HeldJoints,
     pub(crate) hooks: Box<dyn PhysicsHooks + Send + Sync>,
     pub(crate) surveyor: Surveyor,
@@ -52,6 +54,7 @@ impl Rapier {
         Self {
             physics,
             table: Table::default(),
+            depot: None,
             joints: HeldJoints::default(),
             hooks: Box::new(Materials),
             surveyor: Surveyor::default(),
@@ -70,6 +73,17 @@ impl Rapier {
     pub fn with_gravity(mut self, gravity: impl Into<Vec3>) -> Self {
         self.physics.gravity = gravity.into();
         self
+    }
+
+    /// Gives Rapier a static body only while something that moves is near it. Use this with checkpoints.
+    ///
+    /// A checkpoint copies all that Rapier has, and then costs the same in a level of any size. So does removing a body.
+    /// In return, a static body that is far from all others has no [handle](Self::body_handle), Rapier's own queries do
+    /// not see it, and it forgets what was set on it through Rapier. A body that a blow speeds up by more than 0.4 m a
+    /// step may lose the rest of that one step.
+    #[must_use]
+    pub fn with_scenery_on_demand(self) -> Self {
+        Self { depot: Some(Depot::new()), ..self }
     }
 
     /// Steps with other hooks than [`Materials`], which they should call first.
@@ -120,6 +134,12 @@ impl Rapier {
         self.log.events()
     }
 
+    /// Offers a new or changed body to the depot, and says whether that leaves nothing for Rapier to do.
+    fn is_left_to_depot(&mut self, spec: &BodySpec<'_>) -> Result<bool, BackendError> {
+        let Some(depot) = &mut self.depot else { return Ok(false) };
+        Ok(depot.offer(spec)? && self.table.get(spec.id).is_none())
+    }
+
     /// Gives a rigid body that has no colliders its own.
     fn attach(&mut self, spec: &BodySpec<'_>, body: RigidBodyHandle, new: Colliders) {
         let PhysicsWorld { bodies, colliders, .. } = &mut self.physics;
@@ -151,7 +171,7 @@ impl Rapier {
         }
     }
 
-    /// Call it before a body is moved, changed or removed. What rested on scenery must find its contacts anew.
+    /// Call it before a body is moved, changed or removed. What was near scenery must find its contacts anew.
     fn leaving(&mut self, id: BodyId) {
         let Some(body) = self.body_handle(id).map(|handle| &self.physics.bodies[handle]) else { return };
         if body.is_dynamic() {
@@ -159,12 +179,12 @@ impl Rapier {
         }
         self.surveyor.scenery_changed();
         let pairs = body.colliders().iter().flat_map(|&own| self.physics.narrow_phase.contact_pairs_with(own));
-        let touching = pairs.filter(|pair| pair.has_any_active_contact()).flat_map(|it| [it.collider1, it.collider2]);
-        self.stirred.extend(touching.filter_map(|collider| self.physics.colliders.get(collider)?.parent()));
+        let near = pairs.flat_map(|it| [it.collider1, it.collider2]);
+        self.stirred.extend(near.filter_map(|collider| self.physics.colliders.get(collider)?.parent()));
     }
 
     /// Call it once a body is new, changed or elsewhere.
-    fn arrived(&mut self, id: BodyId) {
+    pub(crate) fn arrived(&mut self, id: BodyId) {
         let Some(handle) = self.body_handle(id) else { return };
         let body = &self.physics.bodies[handle];
         if !body.is_dynamic() {
@@ -220,6 +240,9 @@ impl fmt::Debug for Rapier {
 impl Backend for Rapier {
     fn insert(&mut self, bodies: &[BodySpec<'_>]) -> Result<(), BackendError> {
         for spec in bodies {
+            if self.is_left_to_depot(spec)? {
+                continue;
+            }
             let colliders = body::new_colliders(spec)?;
             let body = self.physics.bodies.insert(body::new_body(spec)?);
             self.attach(spec, body, colliders);
@@ -229,6 +252,7 @@ impl Backend for Rapier {
 
     fn remove(&mut self, bodies: &[BodyId]) {
         for &id in bodies {
+            self.depot.iter_mut().for_each(|depot| depot.remove(id));
             self.leaving(id);
             if let Some(handles) = self.table.remove(id) {
                 self.physics.remove_body(handles.body);
@@ -238,6 +262,9 @@ impl Backend for Rapier {
     }
 
     fn patch(&mut self, from: &BodySpec<'_>, to: &BodySpec<'_>, _: Scope<'_>) -> Result<bool, BackendError> {
+        if self.is_left_to_depot(to)? {
+            return Ok(true);
+        }
         // Rapier keeps the contacts of a solid and the overlaps of a sensor in different graphs.
         let Some(handles) = self.table.get(to.id).filter(|_| from.state.trigger == to.state.trigger) else {
             return Ok(false);
@@ -274,6 +301,7 @@ impl Backend for Rapier {
             self.remove(&[spec.id]);
             return self.insert(&[*spec]);
         };
+        self.is_left_to_depot(spec)?;
         let (colliders, was_tuned) =
             (body::new_colliders(spec)?, self.table.get(spec.id).is_some_and(|it| it.is_tuned));
         self.leaving(spec.id);
@@ -293,7 +321,9 @@ impl Backend for Rapier {
     }
 
     fn observe(&self, id: BodyId, _: Scope<'_>) -> Result<Observation, Mismatch> {
-        let handles = self.table.get(id).ok_or(Mismatch::Missing)?;
+        let Some(handles) = self.table.get(id) else {
+            return self.depot.as_ref().ok_or(Mismatch::Missing)?.observe(id);
+        };
         let body = self.physics.bodies.get(handles.body).filter(|body| body.is_enabled());
         let first = self.physics.colliders.get(handles.collider).filter(|first| first.parent() == Some(handles.body));
         let (body, first) = body.zip(first).ok_or(Mismatch::Missing)?;
@@ -306,6 +336,7 @@ impl Backend for Rapier {
 
     fn disable(&mut self, id: BodyId) {
         // The rigid body stays, and with it its joints. It stands still, or it would fall through the floor.
+        self.depot.iter_mut().for_each(|depot| depot.remove(id));
         self.leaving(id);
         if let Some(collider) = self.collider_handle(id) {
             self.physics.remove_collider(collider);
@@ -317,14 +348,16 @@ impl Backend for Rapier {
     }
 
     fn rebind(&mut self, spec: &BodySpec<'_>) {
-        let Some(body) = self.rigid_body(spec.id) else { return };
-        for (&collider, slice) in body.colliders().iter().zip(spec.slices()) {
+        let live = self.rigid_body(spec.id).into_iter().flat_map(|body| colliders_of(&self.physics, body));
+        let stored = self.depot.iter().flat_map(|depot| depot.colliders(spec.id));
+        for (collider, slice) in live.zip(spec.slices()).chain(stored.zip(spec.slices())) {
             // One that has drifted to another shape stays so, for the next observation to find.
-            ScaledShape::of(&self.physics.colliders[collider]).inspect(|held| held.inner.rebind(&slice.shape));
+            ScaledShape::of(collider).inspect(|held| held.inner.rebind(&slice.shape));
         }
     }
 
     fn set_pose(&mut self, id: BodyId, pose: Pose) {
+        self.depot.iter_mut().for_each(|depot| depot.set_pose(id, pose));
         let Some(handle) = self.body_handle(id) else { return };
         let body = &mut self.physics.bodies[handle];
         // A platform that is set on its exact destination at each step changes nothing that is far from it.
@@ -370,6 +403,10 @@ impl Backend for Rapier {
     }
 
     fn as_joints_mut(&mut self) -> Option<&mut dyn Joints> {
+        Some(self)
+    }
+
+    fn as_rewind(&mut self) -> Option<&mut dyn Rewind> {
         Some(self)
     }
 }

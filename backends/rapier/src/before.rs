@@ -39,6 +39,11 @@ impl Before {
         }
     }
 
+    /// All that the next step needs of it.
+    pub(crate) fn between_steps(&self) -> Self {
+        Self { motions: Vec::new(), step: self.step }
+    }
+
     /// A body that was static or asleep stood still, and cannot have gone far since.
     pub(crate) fn of(&self, bodies: &RigidBodySet, handle: RigidBodyHandle) -> Motion {
         match self.motions.get(index_of(handle)) {

@@ -148,7 +148,11 @@ pub(crate) fn observe<'a>(
 }
 
 fn observe_slice(collider: &Collider) -> Result<ObservedSlice, Mismatch> {
-    let place = collider.position_wrt_parent().filter(|_| collider.is_enabled()).ok_or(Mismatch::Missing)?;
+    // One that waits in the depot has no parent yet.
+    let place = collider.position_wrt_parent().unwrap_or(collider.position());
+    if !collider.is_enabled() {
+        return Err(Mismatch::Missing);
+    }
     let (held, groups) = (ScaledShape::of(collider).ok_or(Mismatch::Shape)?, collider.collision_groups());
     if collider.contact_skin() != 0.0 {
         return Err(Mismatch::Size);

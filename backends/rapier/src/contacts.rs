@@ -22,6 +22,7 @@ pub(crate) fn key_of(colliders: [ColliderHandle; 2]) -> PairKey {
     [a.min(b), a.max(b)]
 }
 
+#[derive(Clone, Copy)]
 struct Started {
     /// In the order of Rapier's pair.
     bodies: [(BodyId, RigidBodyHandle); 2],
@@ -29,7 +30,7 @@ struct Started {
     reported: Option<u64>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Contacts {
     started: FxHashMap<PairKey, Started>,
     /// How many pending pairs each rigid body is in, by its index.

@@ -11,6 +11,7 @@ use crate::assembly::stop_together;
 use crate::body::{self, from_rapier, velocity_of};
 
 /// A force and a torque for one step. Those that a game gives Rapier itself last until it resets them.
+#[derive(Clone)]
 pub(crate) struct Shove {
     body: RigidBodyHandle,
     force: Vec3,
@@ -64,6 +65,7 @@ impl Dynamics for Rapier {
 
     fn prepare(&mut self, scene: Scene<'_>, seconds: f32) {
         self.list_awake();
+        self.supply_scenery(scene, seconds);
         self.surveyor.prepare(&mut self.physics, &mut self.table, &self.awake, (scene, seconds));
         self.safeguards.lend(&mut self.physics, &self.table, &self.awake, (scene, seconds));
     }
@@ -91,7 +93,7 @@ impl Rapier {
         if self.awake.is_empty() {
             self.list_awake();
         }
-        let Self { physics, table, log, contacts, joints, hooks, awake, before, shoves, safeguards, .. } = self;
+        let Self { physics, table, log, contacts, joints, hooks, awake, before, shoves, safeguards, depot, .. } = self;
         physics.integration_parameters.dt = seconds;
         before.begin_step(&physics.bodies, awake);
         joints.steer(physics, seconds);
@@ -110,6 +112,7 @@ impl Rapier {
         awake.retain(|&handle| physics.bodies[handle].is_sleeping());
         awake.extend(physics.islands.active_bodies());
         contacts.examine(physics, before, awake);
+        depot.iter().for_each(|depot| depot.hold_back(physics, awake));
         for handle in awake.drain(..) {
             if let Some((handles, body)) = table.owner(handle).zip(physics.bodies.get(handle)) {
                 moved(handles.id, from_rapier(body.position()), velocity_of(body));

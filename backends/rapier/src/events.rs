@@ -78,13 +78,14 @@ struct Record {
     names: [[Option<Arc<str>>; 2]; 2],
 }
 
-#[derive(Default)]
+/// Saved states share its tables until those change.
+#[derive(Clone, Default)]
 pub(crate) struct Log {
     records: Vec<Record>,
     events: OnceLock<Vec<Event>>,
     /// The beginnings that have no end yet. By the time of an end, a collider may be gone.
-    open: FxHashMap<PairKey, Record>,
-    names: FxHashSet<Arc<str>>,
+    open: Arc<FxHashMap<PairKey, Record>>,
+    names: Arc<FxHashSet<Arc<str>>>,
     scratch: String,
 }
 
@@ -121,9 +122,9 @@ impl Log {
         if !self.names.contains(&*self.scratch) {
             // A game may make up names without end, so the set is swept before it grows.
             if self.names.len() >= self.names.capacity().max(1024) {
-                self.names.retain(|name| Arc::strong_count(name) > 1);
+                Arc::make_mut(&mut self.names).retain(|name| Arc::strong_count(name) > 1);
             }
-            self.names.insert(self.scratch.as_str().into());
+            Arc::make_mut(&mut self.names).insert(self.scratch.as_str().into());
         }
         self.names.get(&*self.scratch).cloned()
     }
@@ -193,7 +194,7 @@ impl EventHandler for Recorder<'_> {
         let (key, (log, contacts)) = (key_of(handles), &mut *self.books.lock().unwrap_or_else(PoisonError::into_inner));
         if event.stopped() {
             contacts.stop(key);
-            if let Some(mut record) = log.open.remove(&key) {
+            if let Some(mut record) = Arc::make_mut(&mut log.open).remove(&key) {
                 record.event.kind = if event.sensor() { EventKind::TriggerLeft } else { EventKind::ContactEnded };
                 log.records.push(record);
             }
@@ -212,7 +213,7 @@ impl EventHandler for Recorder<'_> {
         if let Some(event) = began {
             let names = event.sides.each_ref().map(|side| log.names_of(&colliders[side.collider], side.sub_shape));
             log.records.push(Record { event, names });
-            log.open.extend(log.records.last().map(|record| (key, record.clone())));
+            Arc::make_mut(&mut log.open).extend(log.records.last().map(|record| (key, record.clone())));
         }
     }
 

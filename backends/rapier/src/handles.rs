@@ -4,6 +4,7 @@ use hullpack::backend::BodySpec;
 use hullpack::{BodyId, Motion};
 use rapier3d::dynamics::RigidBodyHandle;
 use rapier3d::geometry::ColliderHandle;
+use rustc_hash::FxHashMap;
 
 use crate::surroundings::Survey;
 
@@ -23,21 +24,37 @@ pub(crate) struct Handles {
 impl Handles {
     pub(crate) fn new(spec: &BodySpec<'_>, body: RigidBodyHandle, colliders: &[ColliderHandle]) -> Self {
         Self {
-            id: spec.id,
-            body,
-            collider: colliders[0],
-            slice_count: colliders.len(),
-            geometry_generation: spec.geometry_generation,
             is_tuned: spec.state.tuning.is_some(),
             is_kinematic: spec.state.motion == Motion::Kinematic,
+            ..Self::plain(spec.id, spec.geometry_generation, body, colliders)
+        }
+    }
+
+    /// Those of a body that is neither tuned nor kinematic.
+    pub(crate) fn plain(
+        id: BodyId,
+        geometry_generation: u64,
+        body: RigidBodyHandle,
+        colliders: &[ColliderHandle],
+    ) -> Self {
+        let (collider, slice_count) = (colliders[0], colliders.len());
+        Self {
+            id,
+            body,
+            collider,
+            slice_count,
+            geometry_generation,
+            is_tuned: false,
+            is_kinematic: false,
             survey: None,
         }
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Table {
-    by_id: Vec<Option<Handles>>,
+    /// A map, so that its size follows what Rapier holds and not the highest id.
+    by_id: FxHashMap<BodyId, Handles>,
     /// By the index of the rigid body. It may be stale, which `by_id` shows.
     owners: Vec<Option<BodyId>>,
     kinematic_count: usize,
@@ -55,7 +72,12 @@ pub(crate) fn index_of(body: RigidBodyHandle) -> usize {
 
 impl Table {
     pub(crate) fn get(&self, id: BodyId) -> Option<Handles> {
-        self.by_id.get(id.index())?.filter(|handles| handles.id == id)
+        self.by_id.get(&id).copied()
+    }
+
+    /// In no particular order.
+    pub(crate) fn ids(&self) -> impl ExactSizeIterator<Item = BodyId> {
+        self.by_id.keys().copied()
     }
 
     pub(crate) fn owner(&self, body: RigidBodyHandle) -> Option<Handles> {
@@ -68,27 +90,23 @@ impl Table {
     }
 
     pub(crate) fn set(&mut self, handles: Handles) {
-        let old = slot(&mut self.by_id, handles.id.index()).replace(handles);
+        let old = self.by_id.insert(handles.id, handles);
         self.kinematic_count += usize::from(handles.is_kinematic);
         self.kinematic_count -= usize::from(old.is_some_and(|old| old.is_kinematic));
         *slot(&mut self.owners, index_of(handles.body)) = Some(handles.id);
     }
 
     pub(crate) fn remove(&mut self, id: BodyId) -> Option<Handles> {
-        let handles = self.by_id.get_mut(id.index())?.take_if(|handles| handles.id == id)?;
+        let handles = self.by_id.remove(&id)?;
         self.kinematic_count -= usize::from(handles.is_kinematic);
         Some(handles)
     }
 
     pub(crate) fn set_survey(&mut self, id: BodyId, survey: Option<Survey>) {
-        self.get_mut(id).into_iter().for_each(|handles| handles.survey = survey);
+        self.by_id.get_mut(&id).into_iter().for_each(|handles| handles.survey = survey);
     }
 
     pub(crate) fn forget_survey(&mut self, id: BodyId) {
         self.set_survey(id, None);
-    }
-
-    fn get_mut(&mut self, id: BodyId) -> Option<&mut Handles> {
-        self.by_id.get_mut(id.index())?.as_mut().filter(|handles| handles.id == id)
     }
 }

@@ -39,7 +39,15 @@ pub(crate) struct Surroundings {
     lost: AtomicU32,
 }
 
-#[derive(Default)]
+/// What [`Surroundings`] held between two steps.
+pub(crate) struct Recollection {
+    near: Near,
+    leans_on_neighbour: bool,
+    has_crashed: bool,
+    lost: u32,
+}
+
+#[derive(Clone, Default)]
 pub(crate) struct Near {
     /// Weak, so that a sleeping body keeps no removed shape, and no old pack, alive.
     scenery: Vec<(Weak<dyn Shape>, RapierPose)>,
@@ -56,6 +64,22 @@ impl Surroundings {
 
     fn near_mut(&self) -> RwLockWriteGuard<'_, Near> {
         self.near.write().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn recollection(&self) -> Recollection {
+        Recollection {
+            near: self.near().clone(),
+            leans_on_neighbour: self.leans_on_neighbour.load(Ordering::Relaxed),
+            has_crashed: self.has_crashed.load(Ordering::Relaxed),
+            lost: self.lost.load(Ordering::Relaxed),
+        }
+    }
+
+    pub(crate) fn recall(&self, Recollection { near, leans_on_neighbour, has_crashed, lost }: &Recollection) {
+        self.near_mut().clone_from(near);
+        self.leans_on_neighbour.store(*leans_on_neighbour, Ordering::Relaxed);
+        self.has_crashed.store(*has_crashed, Ordering::Relaxed);
+        self.lost.store(*lost, Ordering::Relaxed);
     }
 
     pub(crate) fn note_crash(&self, share_of_step: f32) {
@@ -114,7 +138,7 @@ pub(crate) struct Survey {
 }
 
 /// Keeps the lists up to date.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Surveyor {
     /// Advances when static scenery changes. Surveying all awake bodies again costs less than finding those near it.
     era: u64,
@@ -177,6 +201,13 @@ pub(crate) fn bounds_of(physics: &PhysicsWorld, body: &RigidBody) -> Bounds {
     Bounds::around(boxes.flat_map(|aabb| [aabb.mins, aabb.maxs]))
 }
 
+/// Of a ball about a body's centre of mass that holds a collider however the body turns.
+pub(crate) fn radius_of(body: &RigidBody, collider: &Collider) -> f32 {
+    let ball = collider.shape().compute_local_bounding_sphere();
+    let center = collider.position_wrt_parent().map_or(ball.center, |place| place * ball.center);
+    ball.radius + center.distance(body.local_center_of_mass())
+}
+
 /// Makes a body's list, and says whether all in it stands still.
 fn survey(physics: &PhysicsWorld, table: &Table, handle: RigidBodyHandle, scene: Scene<'_>) -> bool {
     let (body, mut is_still) = (&physics.bodies[handle], true);
@@ -190,22 +221,22 @@ fn survey(physics: &PhysicsWorld, table: &Table, handle: RigidBodyHandle, scene:
             joined.extend(other.filter(|_| !joint.data.contacts_enabled).map(|other| other.id));
         }
 
-        // A ball about the centre of mass holds the body however it turns.
-        let ball = shape.compute_local_bounding_sphere();
-        let (center, radius) = (body.center_of_mass(), ball.radius + ball.center.distance(body.local_center_of_mass()));
+        let (center, reach) = (body.center_of_mass(), radius_of(body, collider) + LEEWAY + MARGIN);
+        let mut near = SmallVec::<[BodyId; 16]>::new();
+        scene.bodies_in(Bounds::new(center, center).grown(reach), |other| {
+            near.extend(
+                (other.state().motion != Motion::Dynamic && !joined.contains(&other.id())).then_some(other.id()),
+            );
+        });
+        // The world's tree has another order after a rewind.
+        near.sort_unstable();
         scenery.clear();
-        scene.bodies_in(Bounds::new(center, center).grown(radius + LEEWAY + MARGIN), |other| {
-            if other.state().motion == Motion::Dynamic || joined.contains(&other.id()) {
-                return;
-            }
-            let Some(other) = table.get(other.id()).and_then(|handles| physics.bodies.get(handles.body)) else {
-                return;
-            };
+        for other in near.into_iter().filter_map(|id| physics.bodies.get(table.get(id)?.body)) {
             is_still &= !other.is_moving();
             let pieces =
                 colliders_of(physics, other).filter(|it| it.collision_groups().test(collider.collision_groups()));
             scenery.extend(pieces.map(|piece| (Arc::downgrade(&piece.shared_shape().0), pose_of(other, piece))));
-        });
+        }
     }
     is_still
 }

@@ -1,5 +1,7 @@
 //! What a backend may offer beyond holding and moving bodies. A world refuses whatever needs one that is absent.
 
+use std::any::Any;
+
 use glam::Vec3;
 use hullpack_schema::{Bounds, Constraint, SubShapeId, Tuning};
 
@@ -117,6 +119,22 @@ pub trait Joints {
     /// their ids. The world then removes them.
     fn overloaded_joints(&self, report: &mut dyn FnMut(JointId));
 }
+
+/// Going back to an earlier state, for [checkpoints](crate::World::checkpoint).
+pub trait Rewind {
+    /// Saves all that later calls depend on: bodies, shapes, joints, contacts, sleep, gravity and pending forces.
+    ///
+    /// Saving must not change what happens next, and should cost little for bodies that stand still.
+    fn save(&mut self) -> Saved;
+
+    /// Goes back, or forward, to a state that it saved, so that the same calls give the same bits as they did from there.
+    ///
+    /// The world tells it nothing else, so it brings back removed bodies itself. A state may be restored many times.
+    fn restore(&mut self, saved: &Saved) -> Result<(), BackendError>;
+}
+
+/// A backend's state, in a type that only that backend knows.
+pub type Saved = Box<dyn Any + Send + Sync>;
 
 /// A joint as a backend should hold it. Everything in it has been validated, and scaled and mirrored with its bodies.
 #[derive(Clone, Copy, Debug)]

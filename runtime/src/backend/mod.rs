@@ -2,7 +2,8 @@
 //!
 //! The world trusts no call: after each, it reads the backend's shapes back with [`Backend::observe`], and publishes a
 //! commit only if they are the ones that it asked for. An engine that lets its user supply contacts can take them from
-//! [`contact`](crate::contact). [`Dynamics`] and [`Joints`] are optional. With the feature `conformance`, the module of that name tests a backend.
+//! [`contact`](crate::contact). [`Dynamics`], [`Joints`] and [`Rewind`] are optional.
+//! With the feature `conformance`, the module of that name tests a backend.
 
 mod capabilities;
 #[cfg(feature = "conformance")]
@@ -17,7 +18,7 @@ use crate::body::{Body, BodyId, BodyState, LayerId, LayerMask, Layers};
 use crate::math::{Pose, Velocity};
 use crate::shape::Shape;
 
-pub use capabilities::{ContactChange, Dynamics, JointSpec, Joints, Scene, Touch};
+pub use capabilities::{ContactChange, Dynamics, JointSpec, Joints, Rewind, Saved, Scene, Touch};
 pub use error::{BackendError, BackendErrorKind};
 pub(crate) use observation::compare_tuning;
 pub use observation::{Mismatch, Observation, ObservedDynamics, ObservedGeometry, ObservedShape, ObservedSlice};
@@ -139,6 +140,11 @@ pub trait Backend {
 
     /// The same, to be changed.
     fn as_joints_mut(&mut self) -> Option<&mut dyn Joints> {
+        None
+    }
+
+    /// Its way back to an earlier state, if it has one.
+    fn as_rewind(&mut self) -> Option<&mut dyn Rewind> {
         None
     }
 }

@@ -1,5 +1,7 @@
 //! The layers of a world, and which of them collide.
 
+use std::sync::Arc;
+
 use hullpack_schema::Layer;
 use hullpack_schema::limits::MAX_LAYERS;
 
@@ -89,10 +91,10 @@ impl std::ops::Not for LayerMask {
 pub(crate) struct Layers {
     /// A freed layer stays in its slot until that is needed. So a name that comes back gets its id back, and freeing
     /// changes nothing that the backend holds.
-    slots: Vec<Layer>,
+    slots: Arc<Vec<Layer>>,
     /// What a backend is told that each layer accepts. A pair is judged by the later layer's mask alone, and the earlier
     /// one lets it pass, so a layer in a new slot never changes what the backend holds for bodies that exist.
-    accepts: Vec<LayerMask>,
+    accepts: Arc<[LayerMask]>,
     pub(crate) freed: LayerMask,
     /// The layers that the game defined, and may use at any time. They are never freed.
     pub(crate) pinned: LayerMask,
@@ -101,7 +103,7 @@ pub(crate) struct Layers {
 impl Default for Layers {
     fn default() -> Self {
         let (freed, pinned) = (LayerMask::NONE, LayerId::DEFAULT.into());
-        Self { slots: vec![Layer::new(Layer::DEFAULT)], accepts: vec![LayerMask::ALL], freed, pinned }
+        Self { slots: vec![Layer::new(Layer::DEFAULT)].into(), accepts: [LayerMask::ALL].into(), freed, pinned }
     }
 }
 
@@ -157,9 +159,10 @@ impl Layers {
         let new = || (self.slots.len() < MAX_LAYERS).then_some(LayerId(self.slots.len() as u8));
         let freed = || self.slots().map(|(id, _)| id).rfind(|&id| self.freed.contains(id));
         let id = own.or_else(new).or_else(freed)?;
-        match self.slots.get_mut(id.index()) {
+        let slots = Arc::make_mut(&mut self.slots);
+        match slots.get_mut(id.index()) {
             Some(slot) => slot.clone_from(layer),
-            None => self.slots.push(layer.clone()),
+            None => slots.push(layer.clone()),
         }
         self.freed = self.freed & !LayerMask::from(id);
         let accepts = |(id, layer): (LayerId, &Layer)| {

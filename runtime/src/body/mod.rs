@@ -11,7 +11,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
-use hullpack_schema::{Bounds, Material, Motion, Transform, Tuning};
+use hullpack_schema::{Bounds, Material, Motion, SubShapeId, Transform, Tuning};
 
 pub(crate) use check::BodyFault;
 pub use filter::Filter;
@@ -22,7 +22,7 @@ pub use state::BodyState;
 pub(crate) use table::BodyTable;
 
 use crate::math::{Pose, Velocity, quat};
-use crate::shape::Shape;
+use crate::shape::{Leaf, Shape};
 
 /// Names one instance of a pack's level, or of a prefab, in one world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,6 +50,11 @@ impl BodyId {
     pub fn from_bits(bits: u64) -> Self {
         Self { slot: bits as u32, slot_generation: (bits >> 32) as u32 }
     }
+
+    /// The next id of its slot. A slot that has used up its generations is retired.
+    pub(crate) fn successor(self) -> Option<Self> {
+        Some(Self { slot_generation: self.slot_generation.checked_add(1)?, ..self })
+    }
 }
 
 impl fmt::Debug for BodyId {
@@ -70,6 +75,10 @@ pub struct Body {
     pub(crate) generation: u64,
     pub(crate) geometry_generation: u64,
     pub(crate) is_disabled: bool,
+    /// Whether it was split from a body of its level, and so stands for no placement.
+    pub(crate) is_piece: bool,
+    /// Counts the times that it was put elsewhere at once, so that the past is not interpolated across them.
+    pub(crate) teleports: u16,
 }
 
 impl Body {
@@ -152,6 +161,14 @@ impl Body {
     pub fn is_disabled(&self) -> bool {
         self.is_disabled
     }
+
+    /// A leaf of its shape with its material, and placed in the world as it would be at a pose.
+    pub(crate) fn leaf_at(&self, pose: Pose, id: SubShapeId) -> Option<Leaf<'_>> {
+        let mut leaf = self.state.shape.resolve(id)?;
+        leaf.transform = pose.with_scale(self.state.scale).nest(&leaf.transform);
+        leaf.material = self.state.material.as_deref().or(leaf.material);
+        Some(leaf)
+    }
 }
 
 /// A body to be spawned.
@@ -160,6 +177,7 @@ impl Body {
 pub struct NewBody {
     pub(crate) name: Option<Arc<str>>,
     pub(crate) level: Option<LevelId>,
+    pub(crate) is_piece: bool,
     pub(crate) state: BodyState,
     pub(crate) pose: Pose,
     pub(crate) velocity: Velocity,
@@ -167,7 +185,7 @@ pub struct NewBody {
 
 impl From<BodyState> for NewBody {
     fn from(state: BodyState) -> Self {
-        Self { name: None, level: None, state, pose: Pose::IDENTITY, velocity: Velocity::ZERO }
+        Self { name: None, level: None, is_piece: false, state, pose: Pose::IDENTITY, velocity: Velocity::ZERO }
     }
 }
 
@@ -251,5 +269,24 @@ impl NewBody {
     pub fn unwalkable(mut self) -> Self {
         self.state.walkable = false;
         self
+    }
+
+    #[inline]
+    pub(crate) fn born(self, id: BodyId) -> Body {
+        let Self { name, level, is_piece, state, pose, velocity } = self;
+        let (generation, geometry_generation, is_disabled, teleports) = Default::default();
+        Body {
+            id,
+            name,
+            level,
+            state,
+            pose,
+            velocity,
+            generation,
+            geometry_generation,
+            is_disabled,
+            is_piece,
+            teleports,
+        }
     }
 }

@@ -65,6 +65,15 @@ impl BodyState {
         center.map_or(own, |center| own.with_center_offset((center * self.scale).as_dvec3() - own.center()))
     }
 
+    /// Whether both have the very same shape, and are equal in all else.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        let Self { shape, scale, material, layer, motion, trigger, walkable, mass, tuning, part_layers } = other;
+        self.shape.is_same(shape)
+            && (self.scale, self.layer, self.motion, self.mass) == (*scale, *layer, *motion, *mass)
+            && (self.trigger, self.walkable) == (*trigger, *walkable)
+            && (&self.material, &self.tuning, &self.part_layers) == (material, tuning, part_layers)
+    }
+
     /// The inertia that its tuning gives it, mirrored as the body is.
     pub(crate) fn given_inertia(&self) -> Option<Inertia> {
         let Inertia { moments, axes } = self.tuning.as_ref()?.inertia?;

@@ -67,9 +67,29 @@ pub struct Character {
     pub(crate) trail: Option<Vec3>,
     pub(crate) landing_speed: Option<f32>,
     pub(crate) platform_turn: f32,
+    /// Counts the times that it was put elsewhere at once, so that the past is not interpolated across them.
+    pub(crate) teleports: u16,
 }
 
 impl Character {
+    pub(crate) fn at_rest(id: CharacterId, shape: CharacterShape, state: ContactState) -> Self {
+        let (velocity, momentum, inner_body, is_crushed, trail, landing_speed, platform_turn, teleports) =
+            Default::default();
+        Self {
+            id,
+            shape,
+            state,
+            velocity,
+            momentum,
+            inner_body,
+            is_crushed,
+            trail,
+            landing_speed,
+            platform_turn,
+            teleports,
+        }
+    }
+
     /// The id that the game gave it.
     pub fn id(&self) -> CharacterId {
         self.id

@@ -6,7 +6,7 @@ use super::{Character, CharacterContact, CharacterId, CharacterSet, CharacterSha
 use crate::body::{Body, BodyId, Filter, LayerMask};
 use crate::math::{Pose, Velocity, quat};
 use crate::query::{Hit, Overlap, Ray, Sweep};
-use crate::stage::{BodyHit, Stage};
+use crate::stage::{BodyHit, Queries, Stage};
 use crate::tree::Region;
 use hullpack_schema::Motion;
 

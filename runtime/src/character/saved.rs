@@ -83,5 +83,6 @@ impl Character {
     pub(crate) fn put(&mut self, contacts: ContactState, motion: &CharacterState) {
         (self.velocity, self.momentum, self.is_crushed) = (motion.velocity, motion.momentum, motion.is_crushed);
         (self.state, self.trail, self.landing_speed) = (contacts, None, None);
+        self.teleports = self.teleports.wrapping_add(1);
     }
 }

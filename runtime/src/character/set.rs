@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::mover::{Mover, Scratch};
 use super::{Character, CharacterId};
 use crate::body::{BodyId, Filter};
+use crate::journal::Before;
 use crate::stage::Stage;
 use crate::tree::{DynamicBvh, Region};
 
@@ -17,6 +18,7 @@ pub(crate) struct CharacterSet {
     /// Whose each inner body is.
     pub(super) owners: BTreeMap<BodyId, CharacterId>,
     scratch: Scratch,
+    pub(crate) before: Before<CharacterId, Character>,
 }
 
 impl CharacterSet {
@@ -32,6 +34,7 @@ impl CharacterSet {
     pub(crate) fn update(&mut self, id: CharacterId, change: impl FnOnce(&mut Character)) -> Option<()> {
         let index = *self.indices.get(&id)?;
         let character = &mut self.characters[index as usize];
+        self.before.note(id, Some(character));
         change(character);
         self.tree.set(index, character.bounds());
         Some(())
@@ -54,9 +57,12 @@ impl CharacterSet {
         answer
     }
 
-    /// Changes every character, but neither its id, its inner body nor its bounds.
-    pub(crate) fn for_each(&mut self, reset: impl FnMut(&mut Character)) {
-        self.characters.iter_mut().for_each(reset);
+    /// Changes those that `is_due` picks, but neither their ids, their inner bodies nor their bounds.
+    pub(crate) fn update_each(&mut self, is_due: impl Fn(&Character) -> bool, change: impl Fn(&mut Character)) {
+        for character in self.characters.iter_mut().filter(|character| is_due(character)) {
+            self.before.note(character.id, Some(character));
+            change(character);
+        }
     }
 
     /// In the order of their ids.
@@ -74,7 +80,12 @@ impl CharacterSet {
 
     /// Adds a character, or replaces the one with its id.
     pub(crate) fn insert(&mut self, character: Character) {
+        if self.get(character.id).is_some_and(|old| old.inner_body == character.inner_body) {
+            self.update(character.id, |old| *old = character);
+            return;
+        }
         self.remove(character.id);
+        self.before.note(character.id, None);
         let index = self.characters.len() as u32;
         self.indices.insert(character.id, index);
         self.owners.extend(character.inner_body.map(|body| (body, character.id)));
@@ -84,7 +95,10 @@ impl CharacterSet {
 
     pub(crate) fn remove(&mut self, id: CharacterId) {
         let Some(index) = self.indices.remove(&id) else { return };
-        if let Some(body) = self.characters.swap_remove(index as usize).inner_body {
+        let removed = self.characters.swap_remove(index as usize);
+        self.before.note(id, Some(&removed));
+        // After a rewind, the id of its inner body may already be that of another's.
+        if let Some(body) = removed.inner_body.filter(|&body| self.owner_of(body) == Some(id)) {
             self.owners.remove(&body);
         }
         self.tree.remove(self.characters.len() as u32);

@@ -1,6 +1,7 @@
 //! What is inside each trigger. The stage alone decides that, so it is the same under every backend.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use glam::Vec3;
 use hullpack_schema::{Bounds, Motion};
@@ -33,9 +34,10 @@ impl Travel {
 }
 
 /// Only pairs of which one body has moved or changed are tested again. The lists keep their memory from step to step.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Triggers {
-    all: BTreeSet<BodyId>,
+    /// Checkpoints share it until it changes.
+    all: Arc<BTreeSet<BodyId>>,
     /// Each trigger with each body in it, in order.
     inside: Vec<[BodyId; 2]>,
     /// What was changed or put elsewhere since the last step.
@@ -96,7 +98,7 @@ impl Triggers {
     pub(crate) fn restored(stage: &Stage, inside: Vec<[BodyId; 2]>) -> Self {
         let all: BTreeSet<_> = stage.bodies.iter().filter(|body| body.state.trigger).map(Body::id).collect();
         let disturbed = all.iter().copied().chain(inside.iter().map(|&[trigger, _]| trigger)).collect();
-        Self { all, inside, disturbed, ..Self::default() }
+        Self { all: all.into(), inside, disturbed, ..Self::default() }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -111,10 +113,10 @@ impl Triggers {
     #[inline]
     pub(crate) fn note(&mut self, body: &Body) {
         if body.state.trigger {
-            self.all.insert(body.id);
+            self.list(body.id, true);
         } else if self.all.is_empty() {
             return;
-        } else if !self.all.remove(&body.id) && body.state.motion == Motion::Static && self.inside.is_empty() {
+        } else if !self.list(body.id, false) && body.state.motion == Motion::Static && self.inside.is_empty() {
             self.is_scenery_disturbed = true;
             return;
         }
@@ -122,9 +124,18 @@ impl Triggers {
     }
 
     pub(crate) fn note_removal(&mut self, body: BodyId) {
-        self.all.remove(&body);
+        self.list(body, false);
         if self.inside.iter().flatten().any(|&other| other == body) {
             self.disturb(body);
+        }
+    }
+
+    /// Sets whether a body is a trigger, and says whether that is news.
+    fn list(&mut self, body: BodyId, is_trigger: bool) -> bool {
+        match (self.all.contains(&body), is_trigger) {
+            (false, true) => Arc::make_mut(&mut self.all).insert(body),
+            (true, false) => Arc::make_mut(&mut self.all).remove(&body),
+            _ => false,
         }
     }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Joint, JointId};
 use crate::body::BodyId;
+use crate::journal::Before;
 
 #[derive(Default)]
 pub(crate) struct JointTable {
@@ -11,6 +12,7 @@ pub(crate) struct JointTable {
     by_body: BTreeSet<(BodyId, JointId)>,
     /// How many ids have been given out.
     pub(crate) issued: u64,
+    pub(crate) before: Before<JointId, Joint>,
 }
 
 impl JointTable {
@@ -23,7 +25,7 @@ impl JointTable {
         self.joints.get(&id)
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &Joint> {
+    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = &Joint> {
         self.joints.values()
     }
 
@@ -45,6 +47,7 @@ impl JointTable {
     }
 
     pub(crate) fn remove(&mut self, id: JointId) -> Option<Joint> {
+        self.before.note(id, self.joints.get(&id));
         let joint = self.joints.remove(&id)?;
         joint.bodies().for_each(|body| _ = self.by_body.remove(&(body, id)));
         Some(joint)

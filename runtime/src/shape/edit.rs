@@ -77,6 +77,21 @@ impl Shape {
         self.edited(editable)
     }
 
+    /// This compound with `count` parts, of which some are given, by ascending index. The others stay as they are.
+    ///
+    /// As for [`remade`](Self::remade), the given ones were in a compound before.
+    pub(crate) fn spliced(&self, count: usize, given: Vec<(usize, Part)>) -> Result<Self, ShapeError> {
+        let (mut editable, old_count) = (self.editable()?, self.parts().len());
+        let added = given.iter().filter(|&&(index, _)| index >= old_count).count();
+        let is_in_order = given.is_sorted_by(|a, b| a.0 < b.0) && given.last().is_none_or(|&(index, _)| index < count);
+        if !is_in_order || added != count.saturating_sub(old_count) {
+            return Err(ShapeError::InvalidValue("an edit must give each new part once, in order"));
+        }
+        given.iter().try_for_each(|(_, part)| part.clone().checked().map(drop))?;
+        editable.splice(count, given);
+        self.edited(editable)
+    }
+
     pub(crate) fn existing_part(&self, index: usize) -> Result<&Part, ShapeError> {
         self.part(index).ok_or(ShapeError::NoSuchPart { index, count: self.parts().len() })
     }
@@ -85,7 +100,7 @@ impl Shape {
         self.0.names.get_or_init(|| Box::new(Names::new(self.parts())))
     }
 
-    fn editable(&self) -> Result<Editable, ShapeError> {
+    pub(super) fn editable(&self) -> Result<Editable, ShapeError> {
         let twin = || Box::new(Editable::new(self.parts().cloned().collect(), self.cooked_names().clone()));
         match self.as_compound().ok_or(ShapeError::NotCompound(self.kind()))? {
             Compound::Cooked { .. } => Ok(Editable::clone(self.0.twin.get_or_init(twin))),

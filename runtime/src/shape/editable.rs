@@ -44,7 +44,7 @@ pub(crate) struct Editable {
     pub(super) names: Names,
     /// Keyed by index.
     pub(super) tree: DynamicBvh<Shared>,
-    tally: Option<Arc<TotalsTree>>,
+    pub(super) tally: Option<Arc<TotalsTree>>,
 }
 
 impl Editable {
@@ -76,6 +76,18 @@ impl Editable {
         self.tree.set(index as u32, totals.bounds);
         self.tally = self.tally.as_ref().map(|tally| tally.replaced(index, totals));
         self.parts.set_mut(index, part);
+    }
+
+    /// Drops the parts from `count` on, and then replaces or adds some, by ascending index.
+    pub(super) fn splice(&mut self, count: usize, given: Vec<(usize, Part)>) {
+        (count..self.parts.len()).rev().for_each(|last| self.swap_remove(last));
+        // Parts may have traded places, so all the old names go before any new one comes.
+        for &(index, _) in &given {
+            self.parts.get(index).inspect(|old| self.names.remove(old, index));
+        }
+        for (index, part) in given {
+            if index < self.parts.len() { self.replace(index, part) } else { self.push(part) }
+        }
     }
 
     /// The last part takes the place of the one that goes.

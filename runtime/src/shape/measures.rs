@@ -3,7 +3,7 @@
 use glam::{DMat3, DVec3, Vec3};
 use hullpack_schema::{Bounds, Digest, MassProperties, Material, Motion, Primitive, ShapeKind, ShapeRules, Transform};
 
-use super::{Details, Form, Shape, ShapeError, Totals};
+use super::{Details, Form, Part, Shape, ShapeError, Totals};
 use crate::kernel::point::primitive_distance;
 
 impl Shape {
@@ -138,6 +138,11 @@ fn leaf_inner_radius(form: &Form, scale: DVec3) -> Option<f32> {
 
 /// The id of a shape whose parts have theirs.
 pub(super) fn id(shape: &Shape) -> Digest {
+    id_with_parts(shape, shape.parts())
+}
+
+/// The id that a shape would have with other parts.
+pub(super) fn id_with_parts<'a>(shape: &Shape, parts: impl IntoIterator<Item = &'a Part>) -> Digest {
     let mut hasher = blake3::Hasher::new_derive_key("hullpack shape id 1");
     let mut add = |bytes: &[u8]| _ = hasher.update(&(bytes.len() as u64).to_le_bytes()).update(bytes);
 
@@ -156,7 +161,7 @@ pub(super) fn id(shape: &Shape) -> Digest {
             add(&[*friction_combine as u8, *restitution_combine as u8]);
         }
     }
-    for part in shape.parts() {
+    for part in parts {
         let Transform { translation, rotation, scale } = *part.transform();
         add(part.name().as_bytes());
         add(part.shape().id().as_bytes());

@@ -1,6 +1,7 @@
 //! Immutable, shared shapes.
 
 mod compound;
+mod difference;
 mod edit;
 mod editable;
 mod error;
@@ -47,6 +48,7 @@ struct Inner {
     /// For a compound of one part that is another such compound: the end of that chain, as if it were the only part.
     core: Option<Box<Part>>,
     id: OnceLock<Digest>,
+    fingerprint: OnceLock<u64>,
     /// For a cooked compound, once they are needed: its parts by name, and the equal compound that edits start from.
     names: OnceLock<Box<Names>>,
     twin: OnceLock<Box<Editable>>,
@@ -112,8 +114,17 @@ impl Shape {
             let (shape, transform) = part.shape().unwrapped_under(part.transform());
             Box::new(Part::new("", shape.clone(), transform))
         });
-        let (id, names, twin) = Default::default();
-        Self(Arc::new(Inner { totals: measures::totals(&form, &details), form, details, core, id, names, twin }))
+        let (id, fingerprint, names, twin) = Default::default();
+        Self(Arc::new(Inner {
+            totals: measures::totals(&form, &details),
+            form,
+            details,
+            core,
+            id,
+            fingerprint,
+            names,
+            twin,
+        }))
     }
 
     /// A sphere, box, capsule or other primitive, made without cooking.

@@ -3,7 +3,7 @@
 //! Sums of floats depend on their order, so parts are always added in the same pairs: a compound's totals follow from
 //! its parts alone, whether it was cooked, made at once or edited a million times.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use hullpack_schema::{Bounds, MassProperties, ShapeRules};
 
@@ -42,15 +42,17 @@ impl Totals {
 }
 
 /// How many of two or more parts are in the first half. It is a power of two, so that adding a part moves no other.
-fn first_half(count: usize) -> usize {
+pub(super) fn first_half(count: usize) -> usize {
     count.next_power_of_two() / 2
 }
 
 /// The totals of one or more parts, with those of their halves, in a tree whose edited copies share all but one path.
 pub(super) struct TotalsTree {
     pub(super) totals: Totals,
-    count: usize,
-    halves: Option<[Arc<TotalsTree>; 2]>,
+    pub(super) count: usize,
+    pub(super) halves: Option<[Arc<TotalsTree>; 2]>,
+    /// Of those parts, once it is needed.
+    pub(super) fingerprint: OnceLock<u64>,
 }
 
 impl TotalsTree {
@@ -63,7 +65,7 @@ impl TotalsTree {
     }
 
     pub(super) fn one(totals: Totals) -> Arc<Self> {
-        Arc::new(Self { totals, count: 1, halves: None })
+        Arc::new(Self { totals, count: 1, halves: None, fingerprint: OnceLock::new() })
     }
 
     fn both(halves: [Arc<Self>; 2]) -> Arc<Self> {
@@ -72,6 +74,7 @@ impl TotalsTree {
             totals: first.totals.and(second.totals),
             count: first.count + second.count,
             halves: Some(halves),
+            fingerprint: OnceLock::new(),
         })
     }
 

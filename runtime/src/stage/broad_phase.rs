@@ -1,19 +1,22 @@
 //! The broad phase: a dynamic BVH of the bodies' bounds, and a compact copy of what a query needs of each body.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 use hullpack_schema::{Bounds, Transform};
 
-use crate::body::{Body, BodyId, BodyState, LayerId, LayerMask};
+use crate::body::{Body, BodyId, BodyState, Filter, LayerId, LayerMask};
 use crate::math::{Frame, Pose};
 use crate::shape::Shape;
 use crate::tree::{DynamicBvh, Region, STOP};
 
 /// All that a query needs of a body. A ray reads only the fields before `pose`.
+#[derive(Clone)]
 #[repr(C)]
 pub(crate) struct Proxy {
     pub(super) frame: Frame,
     pub(crate) shape: Shape,
-    pub(super) id: BodyId,
+    pub(crate) id: BodyId,
     pub(crate) geometry_generation: u64,
     pub(crate) layer: LayerId,
     pub(crate) trigger: bool,
@@ -22,10 +25,10 @@ pub(crate) struct Proxy {
     pub(crate) pose: Pose,
     pub(crate) scale: Vec3,
     /// The [slices](BodyState::slices) of a body that is on several layers.
-    slices: Option<Box<[(LayerId, Shape)]>>,
+    slices: Option<Arc<[(LayerId, Shape)]>>,
 }
 
-fn slices_of(state: &BodyState) -> Option<Box<[(LayerId, Shape)]>> {
+fn slices_of(state: &BodyState) -> Option<Arc<[(LayerId, Shape)]>> {
     (state.layers() != state.layer.into()).then(|| state.slices().collect())
 }
 
@@ -44,11 +47,24 @@ impl Proxy {
     /// What is on each of its layers.
     pub(crate) fn slices(&self) -> impl Iterator<Item = (LayerId, &Shape)> {
         let whole = self.slices.is_none().then_some((self.layer, &self.shape));
-        whole.into_iter().chain(self.slices.iter().flatten().map(|(layer, shape)| (*layer, shape)))
+        whole
+            .into_iter()
+            .chain(self.slices.iter().flat_map(|slices| slices.iter()).map(|(layer, shape)| (*layer, shape)))
     }
 
     pub(crate) fn of(body: &Body) -> (Self, Bounds) {
         Self::new(body.id, &body.state, body.pose, body.geometry_generation)
+    }
+
+    pub(crate) fn moved_to(&self, pose: Pose) -> Self {
+        Self { frame: Frame::new(&pose.with_scale(self.scale)), pose, ..self.clone() }
+    }
+
+    /// Whether a filter sees it. Its body, if it has one, is looked up only for a predicate.
+    #[inline]
+    pub(crate) fn is_seen<'a>(&self, filter: &Filter<'_>, body: impl FnOnce() -> Option<&'a Body>) -> bool {
+        filter.admits(self.id, self.layers, self.trigger)
+            && filter.predicate.is_none_or(|accepts| body().is_none_or(accepts))
     }
 
     pub(super) fn transform(&self) -> Transform {
@@ -71,7 +87,7 @@ pub(crate) struct BroadPhase {
 impl BroadPhase {
     /// Calls `visit(proxy, limit)` for the bodies that may be in a region, nearest first.
     #[inline]
-    pub(super) fn search(&self, region: &Region, limit: f32, mut visit: impl FnMut(&Proxy, f32) -> f32) -> f32 {
+    pub(crate) fn search(&self, region: &Region, limit: f32, mut visit: impl FnMut(&Proxy, f32) -> f32) -> f32 {
         self.tree.search_among(&self.proxies, region, limit, &mut |slot, limit| {
             self.proxies[slot as usize].as_ref().map_or(limit, |proxy| visit(proxy, limit))
         })

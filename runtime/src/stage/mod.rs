@@ -7,6 +7,7 @@ mod query;
 
 pub(crate) use broad_phase::{BroadPhase, Proxy};
 pub use query::BodyHit;
+pub(crate) use query::Queries;
 
 /// The part of a world that characters and queries read. Only a `World` changes it, and keeps its three parts in step.
 #[derive(Default)]

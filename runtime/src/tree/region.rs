@@ -51,6 +51,17 @@ impl Region {
         Self::Near { point: point.into(), stretch: Vec3A::ONE }
     }
 
+    /// False only if it stays clear of a box. This is for one box; a tree tests many at once.
+    #[inline]
+    pub(crate) fn may_touch(&self, bounds: Bounds, limit: f32) -> bool {
+        let Self::Swept(Moving { center, core, radius, direction }) = *self else { return true };
+        let [min, max] = [bounds.min, bounds.max].map(|corner| Vec3A::from(corner).clamp(-FAR, FAR));
+        let reach = core + radius + 1e-5 * (center.abs() + min.abs().max(max.abs()) + core + radius);
+        let speed = Vec3A::select(direction.cmpeq(Vec3A::ZERO), Vec3A::splat(1e-20), direction);
+        let (first, second) = ((min - reach - center) / speed, (max + reach - center) / speed);
+        first.min(second).max_element().max(0.0) <= first.max(second).min_element().min(limit)
+    }
+
     /// The same region, or a little more, as seen from inside a frame whose scale does not shear it.
     #[inline]
     pub(crate) fn inside(&self, frame: &Frame) -> Self {

@@ -1,5 +1,7 @@
 //! Why a world refuses something.
 
+use std::ops::RangeInclusive;
+
 use glam::Vec3;
 
 use crate::backend::{BackendError, Mismatch};
@@ -95,6 +97,25 @@ pub enum WorldError {
     /// This cannot be the gravity.
     #[error("the gravity must be finite, and at most 1e9 m/s², not {0}")]
     InvalidGravity(Vec3),
+    /// The checkpoint is another world's.
+    #[error("the checkpoint was taken of another world; use a snapshot to copy a world")]
+    ForeignCheckpoint,
+    /// A tick is older than the history, or has not been recorded.
+    #[error("tick {tick} is not in the history, {}", describe_history(.kept))]
+    #[non_exhaustive]
+    UnknownTick {
+        /// The tick that was asked for.
+        tick: u64,
+        /// The oldest and the newest tick of the history, unless it is empty.
+        kept: Option<RangeInclusive<u64>>,
+    },
+}
+
+fn describe_history(kept: &Option<RangeInclusive<u64>>) -> String {
+    match kept {
+        Some(kept) => format!("which has the recorded ticks in {kept:?}; `set_history_length` keeps more"),
+        None => "which is empty; call `record_tick` at the end of each tick".to_owned(),
+    }
 }
 
 /// The kinds of [`WorldError`], for a program to act on or to pass to another language.
@@ -150,6 +171,10 @@ pub enum WorldErrorKind {
     InvalidJoint = 22,
     /// A gravity is not finite, or is too strong.
     InvalidGravity = 23,
+    /// The checkpoint is another world's.
+    ForeignCheckpoint = 24,
+    /// A tick is older than the history, or has not been recorded.
+    UnknownTick = 25,
 }
 
 impl WorldError {
@@ -174,6 +199,8 @@ impl WorldError {
             Self::StaleJoint(..) => WorldErrorKind::StaleJoint,
             Self::InvalidJoint { .. } => WorldErrorKind::InvalidJoint,
             Self::InvalidGravity(..) => WorldErrorKind::InvalidGravity,
+            Self::ForeignCheckpoint => WorldErrorKind::ForeignCheckpoint,
+            Self::UnknownTick { .. } => WorldErrorKind::UnknownTick,
         }
     }
 

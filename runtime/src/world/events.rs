@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use super::World;
 use crate::backend::{Backend, ContactChange, Touch};
@@ -10,13 +11,14 @@ use crate::character::CharacterId;
 use crate::dynamics::{Contact, Event, Side, Travel};
 
 /// What the last step did. Its lists keep their memory, so a running game's events allocate nothing.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Happenings {
     pub(super) events: Vec<Event>,
     /// In the order of the bodies' ids.
     pub(super) travels: Vec<Travel>,
     /// For each pair that touches: how it began, and how many of the backend's contacts have yet to end.
-    touching: HashMap<[BodyId; 2], (Contact, usize)>,
+    /// Checkpoints share it until it changes.
+    touching: Arc<HashMap<[BodyId; 2], (Contact, usize)>>,
 }
 
 impl Happenings {
@@ -26,7 +28,7 @@ impl Happenings {
             ContactChange::Began(touch) => {
                 let contact = contact(bodies, touch)?;
                 let pair = contact.sides.each_ref().map(|side| side.body);
-                let (_, count) = self.touching.entry(pair).or_insert_with(|| (contact.clone(), 0));
+                let (_, count) = Arc::make_mut(&mut self.touching).entry(pair).or_insert_with(|| (contact.clone(), 0));
                 *count += 1;
                 match *count {
                     1 => Event::ContactBegan(contact),
@@ -34,7 +36,9 @@ impl Happenings {
                 }
             }
             ContactChange::Ended([a, b]) => {
-                let Entry::Occupied(mut open) = self.touching.entry([a.min(b), a.max(b)]) else { return None };
+                let Entry::Occupied(mut open) = Arc::make_mut(&mut self.touching).entry([a.min(b), a.max(b)]) else {
+                    return None;
+                };
                 open.get_mut().1 -= 1;
                 (open.get().1 == 0).then(|| Event::ContactEnded(open.remove().0))?
             }
@@ -100,6 +104,6 @@ impl<B: Backend> World<B> {
         if !triggers.is_empty() || !visits.inside.is_empty() {
             visits.update(stage, characters.iter(), travels, events);
         }
-        characters.for_each(|character| character.trail = None);
+        characters.update_each(|it| it.trail.is_some(), |it| it.trail = None);
     }
 }

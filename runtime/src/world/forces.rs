@@ -23,6 +23,13 @@ fn pushed<'a>(
     Err(WorldError::breaking(body.name.as_deref(), WorldErrorKind::InvalidImpulse, ShapeError::InvalidValue(rule)))
 }
 
+/// A velocity that is out of range is left for the next step to report, so that the world can still be saved and sent.
+fn adopt(body: &mut Body, velocity: Velocity) {
+    if velocity.check(Motion::Dynamic).is_ok() {
+        body.velocity = velocity;
+    }
+}
+
 fn dynamics<'a>(backend: &'a mut impl Backend, wanted: &str) -> Result<&'a mut dyn Dynamics, BackendError> {
     backend.as_dynamics_mut().ok_or_else(|| BackendError::lacking(wanted))
 }
@@ -78,7 +85,7 @@ impl<B: Backend> World<B> {
     ) -> Result<(), WorldError> {
         let (impulse, point) = (impulse.into(), point.into());
         let body = pushed(&mut self.stage.bodies, id, &[impulse, point], IMPULSE)?;
-        body.velocity = self.backend.apply_impulse(id, impulse, point)?;
+        adopt(body, self.backend.apply_impulse(id, impulse, point)?);
         Ok(())
     }
 
@@ -86,7 +93,7 @@ impl<B: Backend> World<B> {
     pub fn apply_angular_impulse(&mut self, id: BodyId, impulse: impl Into<Vec3>) -> Result<(), WorldError> {
         let impulse = impulse.into();
         let body = pushed(&mut self.stage.bodies, id, &[impulse], IMPULSE)?;
-        body.velocity = dynamics(&mut self.backend, "angular impulses")?.apply_angular_impulse(id, impulse)?;
+        adopt(body, dynamics(&mut self.backend, "angular impulses")?.apply_angular_impulse(id, impulse)?);
         Ok(())
     }
 

@@ -1,11 +1,14 @@
 //! A world composes the rooms below it: a stage, a backend, characters and levels. It alone changes them, in order.
 
 mod characters;
+mod checkpoint;
 mod commit;
 mod error;
 mod events;
 mod forces;
+mod history;
 mod joints;
+mod journal;
 mod level;
 mod query;
 mod save;
@@ -15,10 +18,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DVec3, Vec3};
 
+pub use checkpoint::Checkpoint;
 pub use commit::{Applied, Batch, BatchReport, Candidate, Change, Commit, CommitQueue, Drift, FeedEntry};
 pub use error::{WorldError, WorldErrorKind};
 pub use level::ReloadReport;
-pub use save::SnapshotError;
+pub use save::{Delta, DeltaError, SnapshotError};
 pub use step::StepReport;
 
 use crate::artifact::Registry;
@@ -48,6 +52,10 @@ pub struct World<B: Backend = QueryOnly> {
     visits: Visits,
     happenings: events::Happenings,
     feed: commit::Feed,
+    journal: journal::Journal,
+    history: history::History,
+    /// The state hash, as of a mark, once the game has asked for it.
+    hashed: Option<(journal::Mark, u64)>,
     step_report: StepReport,
     registry: Registry,
     characters: CharacterSet,
@@ -92,6 +100,9 @@ impl<B: Backend> World<B> {
             visits: Visits::default(),
             happenings: Default::default(),
             feed: Default::default(),
+            journal: Default::default(),
+            history: Default::default(),
+            hashed: None,
             registry: Registry::new(),
             characters: CharacterSet::default(),
             riders: Vec::new(),

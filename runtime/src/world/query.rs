@@ -10,7 +10,7 @@ use crate::math::Frame;
 use crate::query::pieces::Placed;
 use crate::query::{Overlap, Ray, Sweep};
 use crate::shape::Leaf;
-use crate::stage::BodyHit;
+use crate::stage::{BodyHit, Queries};
 
 impl<B: Backend> World<B> {
     /// The nearest point at which a ray meets a body. See [`Shape::cast_ray`](crate::Shape::cast_ray).
@@ -85,10 +85,7 @@ impl<B: Backend> World<B> {
         id: SubShapeId,
     ) -> Result<Leaf<'_>, WorldError> {
         let body = self.body(body)?;
-        let leaf = body.state.shape.resolve(id).filter(|_| geometry_generation == body.geometry_generation);
-        let mut leaf = leaf.ok_or(WorldError::StaleSubShape(body.id))?;
-        leaf.transform = body.transform().nest(&leaf.transform);
-        leaf.material = body.state.material.as_deref().or(leaf.material);
-        Ok(leaf)
+        let leaf = body.leaf_at(body.pose, id).filter(|_| geometry_generation == body.geometry_generation);
+        leaf.ok_or(WorldError::StaleSubShape(body.id))
     }
 }

@@ -31,6 +31,7 @@ impl<B: Backend> World<B> {
     pub fn set_pose(&mut self, id: BodyId, pose: Pose) -> Result<(), WorldError> {
         let body = self.stage.bodies.get_mut(id).ok_or(WorldError::StaleBody(id))?;
         body.pose = pose.checked().map_err(|fault| WorldError::of_fault(body, fault))?;
+        body.teleports = body.teleports.wrapping_add(1);
         self.stage.broad_phase.set_pose(id, body.pose);
         self.backend.set_pose(id, body.pose);
         self.triggers.note(body);
@@ -70,6 +71,8 @@ impl<B: Backend> World<B> {
         if !(seconds > 0.0 && seconds.is_finite()) {
             return;
         }
+        self.sweep_journal();
+        self.history.clock += 1;
         self.note_riders();
         self.load_dynamic_ground(seconds);
         self.set_off(seconds);

@@ -2,8 +2,10 @@
 
 mod allocation;
 mod characters;
+mod checkpoints;
 mod commits;
 mod damage;
+mod deltas;
 mod engine;
 mod joints;
 mod kits;
@@ -13,6 +15,7 @@ mod mesh_versions;
 mod model;
 mod packs;
 mod parts;
+mod past;
 mod pinned;
 mod prefabs;
 mod simplified;

@@ -1,5 +1,5 @@
 use hullpack::glam::{DQuat, Vec3};
-use hullpack::{Filter, Material, Pack, Primitive, Ray, Shape, Transform, Trust, World};
+use hullpack::{BodyId, Filter, Material, Pack, Part, Primitive, Ray, Shape, Transform, Trust, World};
 use hullpack_cooker::{
     BodyDescription, Child, Cooker, Description, Geometry, HeightField, ShapeDescription, SigningKey, TriangleMesh,
 };
@@ -21,6 +21,19 @@ pub(crate) fn pack_of(description: &Description) -> Pack {
 
 pub(crate) fn cuboid(half_extents: impl Into<Vec3>) -> Shape {
     Shape::primitive(Primitive::Box { half_extents: half_extents.into() }).unwrap()
+}
+
+/// A compound of so many bricks, named after their numbers, 40 to a row.
+pub(crate) fn wall(bricks: u32) -> Shape {
+    let (brick, at) = (cuboid([0.5, 0.25, 0.25]), |n| [f64::from(n % 40), f64::from(n / 40) / 2.0, 0.0]);
+    Shape::compound((0..bricks).map(|n| Part::new(&n.to_string(), brick.clone(), Transform::from_translation(at(n)))))
+        .unwrap()
+}
+
+pub(crate) fn knock_out(world: &mut World, wall: BodyId, brick: &str) {
+    let mut candidate = world.candidate(wall).unwrap();
+    candidate.remove_part(brick).unwrap();
+    world.commit(candidate).unwrap();
 }
 
 /// A square of side 4 that faces up at a height.

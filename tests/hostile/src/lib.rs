@@ -1,6 +1,7 @@
 //! Hostile input for every parser. The tests here run a few thousand seeded mutations, and `fuzz/` any number.
 
 mod character;
+mod delta;
 mod gltf;
 mod mutate;
 mod pack;
@@ -11,6 +12,7 @@ mod snapshot;
 pub use fastrand::Rng;
 
 pub use self::character::CHARACTER;
+pub use self::delta::DELTA;
 pub use self::gltf::GLTF;
 pub use self::pack::PACK;
 pub use self::shapes_json::SHAPES_JSON;
@@ -71,5 +73,10 @@ mod tests {
     #[test]
     fn mutated_states_of_characters_are_refused_or_work() {
         survives(CHARACTER, 1500);
+    }
+
+    #[test]
+    fn mutated_deltas_with_a_good_checksum_are_refused_whole_or_work() {
+        survives(DELTA, 4000);
     }
 }

@@ -13,7 +13,7 @@ use crate::{Rng, Target, mutate, queries, shapes_json};
 /// Snapshots. Their checksum is made again before they are restored.
 pub const SNAPSHOT: Target = Target { name: "snapshot", seeds, mutate: |bytes, random| mutate(bytes, random), run };
 
-static PACKS: LazyLock<Vec<Pack>> = LazyLock::new(|| {
+pub(crate) static PACKS: LazyLock<Vec<Pack>> = LazyLock::new(|| {
     let cook = |text| cooker().cook_shapes_json(text).unwrap().to_bytes();
     let texts = shapes_json::SEEDS.into_iter().chain([shapes_json::JOINTS]);
     texts.map(|text| Pack::from_bytes(cook(text), &Trust::any_signer()).unwrap()).collect()
@@ -39,6 +39,7 @@ fn seeds() -> Vec<Vec<u8>> {
         pack.layers().iter().skip(1).for_each(|layer| _ = world.define_layer(layer).unwrap());
         play(&mut world);
         _ = world.move_kinematic(raft, Pose::at([1.0; 3]));
+        world.record_tick(7);
         world.snapshot()
     };
     PACKS.iter().map(played).collect()
@@ -64,7 +65,7 @@ fn run(bytes: &[u8]) -> bool {
 }
 
 /// A call may be refused, but must not panic.
-fn play(world: &mut World) {
+pub(crate) fn play(world: &mut World) {
     world.step(1.0 / 60.0);
     for id in Vec::from_iter(world.characters().map(Character::id)) {
         _ = world.walk_character(id, [3.0, 0.0, 1.0], 0.0, 1.0 / 60.0);

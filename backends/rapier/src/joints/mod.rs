@@ -17,6 +17,7 @@ use self::stop::Stop;
 use crate::Rapier;
 use crate::before::Before;
 
+#[derive(Clone)]
 struct Held {
     bodies: [RigidBodyHandle; 2],
     pieces: SmallVec<[(ImpulseJointHandle, Option<Stop>); 1]>,
@@ -24,7 +25,7 @@ struct Held {
     break_torque: f32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct HeldJoints {
     held: BTreeMap<JointId, Held>,
     /// Those that need attention at each step, because they have stops or can break.
@@ -107,6 +108,7 @@ impl Rapier {
 
 impl Joints for Rapier {
     fn put_joint(&mut self, spec: &JointSpec<'_>) -> Result<(), BackendError> {
+        spec.anchors.iter().filter_map(|anchor| anchor.body).for_each(|body| _ = self.fetch(body));
         if spec.anchors.iter().any(|&anchor| anchor.body.is_none() && self.carrier(anchor).is_none()) {
             self.joints.ground = Some(self.physics.insert_body(RigidBodyBuilder::fixed()));
         }

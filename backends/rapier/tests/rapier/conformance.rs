@@ -29,6 +29,12 @@ fn rapier_conforms() {
 }
 
 #[test]
+fn rapier_simulates_as_it_should_with_scenery_on_demand() {
+    // The other tests look for static bodies with Rapier's own rays.
+    Suite::new(on_demand, cast_ray).run_capabilities();
+}
+
+#[test]
 #[should_panic = "lane 0 ends at"]
 fn the_suite_fails_a_backend_whose_real_shapes_are_elsewhere() {
     Suite::new(Rapier::new, |rapier, ray| Some(cast_ray(rapier, ray)? + 0.01)).run();

@@ -61,6 +61,10 @@ pub(crate) fn simulation() -> World<Rapier> {
     World::with_backend(Rapier::new(), DVec3::ZERO)
 }
 
+pub(crate) fn on_demand() -> Rapier {
+    Rapier::new().with_scenery_on_demand()
+}
+
 pub(crate) fn dynamic(shape: Shape) -> NewBody {
     NewBody::new(shape).with_motion(Motion::Dynamic)
 }
@@ -87,6 +91,15 @@ pub(crate) struct Random(fastrand::Rng);
 impl Random {
     pub(crate) fn new(seed: u64) -> Self {
         Self(fastrand::Rng::with_seed(seed))
+    }
+
+    pub(crate) fn below(&mut self, count: usize) -> usize {
+        self.0.u32(..count as u32) as usize
+    }
+
+    pub(crate) fn pick<T>(&mut self, choices: impl IntoIterator<Item = T>) -> Option<T> {
+        let mut choices = Vec::from_iter(choices);
+        (!choices.is_empty()).then(|| choices.swap_remove(self.below(choices.len())))
     }
 
     /// From -1 to 1.

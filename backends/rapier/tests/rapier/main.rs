@@ -2,10 +2,12 @@
 
 mod characters;
 mod conformance;
+mod depot;
 mod dynamics;
 mod fixtures;
 mod groups;
 mod joints;
+mod network;
 mod own_world;
 mod seams;
 mod world;

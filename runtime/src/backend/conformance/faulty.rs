@@ -4,7 +4,9 @@ use std::cell::Cell;
 
 use glam::Vec3;
 
-use crate::backend::{Backend, BackendError, BodySpec, Dynamics, JointSpec, Joints, Mismatch, Observation, Scope};
+use crate::backend::{
+    Backend, BackendError, BodySpec, Dynamics, JointSpec, Joints, Mismatch, Observation, Rewind, Scope,
+};
 use crate::joint::JointId;
 use crate::{BodyId, Pose, Velocity};
 
@@ -109,6 +111,10 @@ impl<B: Backend> Backend for Faulty<B> {
     fn as_joints_mut(&mut self) -> Option<&mut dyn Joints> {
         self.inner.as_joints()?;
         Some(self)
+    }
+
+    fn as_rewind(&mut self) -> Option<&mut dyn Rewind> {
+        self.inner.as_rewind()
     }
 }
 

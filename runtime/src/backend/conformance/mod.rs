@@ -13,6 +13,7 @@ mod events;
 mod faulty;
 mod forces;
 mod joints;
+mod rewinds;
 mod scenes;
 mod seams;
 
@@ -55,7 +56,18 @@ impl<B: Backend> Suite<B> {
         stale_ids_are_errors(self);
         exactly_one_racing_candidate_wins(self);
         a_scale_near_zero_is_refused_or_real(self);
+        rewinds::a_patch_that_fails_at_any_step_leaves_all_or_nothing(self);
+        self.run_capabilities();
+    }
+
+    /// Runs only the tests of events, forces, seams, joints and rewinding, none of which casts a ray.
+    ///
+    /// # Panics
+    ///
+    /// At the first rule that the backend breaks.
+    pub fn run_capabilities(&self) {
         events::run_common(self);
+        rewinds::a_replay_gives_the_same_bits(self);
         let backend = (self.new_backend)();
         if backend.as_dynamics().is_some() {
             forces::run_all(self);

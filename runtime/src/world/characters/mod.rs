@@ -37,18 +37,9 @@ impl<B: Backend> World<B> {
         let (shape, position) = (self.character_shape(id, settings)?, position.into());
         check_position(position).map_err(invalid(id))?;
         let state = self.with_trial_mover(id, &shape, |mover| mover.state_at(position));
-        self.store_character(Character {
-            id,
-            shape,
-            state,
-            velocity: Vec3::ZERO,
-            momentum: Vec3::ZERO,
-            inner_body: None,
-            is_crushed: false,
-            trail: None,
-            landing_speed: None,
-            platform_turn: 0.0,
-        })
+        // One that is removed and added again within a tick has not walked there.
+        let teleports = self.history.teleports_of(id).wrapping_add(1);
+        self.store_character(Character { teleports, ..Character::at_rest(id, shape, state) })
     }
 
     /// Removes a character, and its inner body.

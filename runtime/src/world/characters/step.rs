@@ -14,7 +14,7 @@ use crate::world::World;
 impl<B: Backend> World<B> {
     /// Before a step, notes where the bodies that characters stand on are.
     pub(in crate::world) fn note_riders(&mut self) {
-        self.characters.for_each(|character| character.platform_turn = 0.0);
+        self.characters.update_each(|it| it.platform_turn != 0.0, |it| it.platform_turn = 0.0);
         self.riders.clear();
         self.riders.extend(self.characters.iter().filter(|character| !character.is_crushed).filter_map(|character| {
             let body = self.stage.bodies.get(character.ground()?.contact.body()?)?;

@@ -83,15 +83,11 @@ impl<B: Backend> World<B> {
         let joints = self.joints.of(body).filter(goes_along);
         let joints = joints.map(|joint| handed_over(joint, whole, piece_id, &whole.transform())).collect();
 
-        let piece = NewBody { pose: whole.pose, velocity, level: whole.level, ..NewBody::from(state).named(name) };
-        let level = piece.level;
+        let (pose, level, is_piece) = (whole.pose, whole.level, whole.level.is_some());
+        let piece = NewBody { pose, velocity, level, is_piece, ..NewBody::from(state).named(name) };
         let mut batch = Batch { spawns: vec![piece], ..candidate.into() };
         batch.joints.put = joints;
-        let report = self.commit_batch(batch)?;
-        if let Some(level) = level {
-            self.adopt(level, report.spawned[0]);
-        }
-        Ok(report.spawned[0])
+        self.commit_batch(batch).map(|report| report.spawned[0])
     }
 }
 

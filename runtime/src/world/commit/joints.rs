@@ -122,7 +122,7 @@ pub(super) fn confirm(backend: &dyn Backend, joint: &Joint) -> Result<(), Mismat
     backend.as_joints().map_or(Ok(()), |joints| joints.confirm_joint(&JointSpec::of(joint)))
 }
 
-fn put(backend: &mut dyn Backend, joint: &Joint) -> Result<(), WorldError> {
+pub(super) fn put(backend: &mut dyn Backend, joint: &Joint) -> Result<(), WorldError> {
     if backend.simulates() {
         let lacking = || BackendError::lacking(&format!("joints, such as {:?}", joint.name()));
         backend.as_joints_mut().ok_or_else(lacking)?.put_joint(&JointSpec::of(joint))?;

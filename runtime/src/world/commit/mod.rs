@@ -5,6 +5,7 @@ mod candidate;
 mod feed;
 mod join;
 mod joints;
+mod patch;
 mod queue;
 
 use glam::Vec3;
@@ -16,6 +17,7 @@ pub(super) use feed::Feed;
 pub use feed::{Change, FeedEntry};
 pub(super) use joints::JointEdits;
 use joints::JointPlan;
+pub(super) use patch::Patch;
 pub use queue::CommitQueue;
 
 use crate::backend::{Backend, BackendError, BodySpec, Mismatch, Scope, compare_tuning};
@@ -313,6 +315,8 @@ impl<B: Backend> World<B> {
             generation: old.generation.wrapping_add(1),
             geometry_generation: old.geometry_generation.wrapping_add(is_reshaped.into()),
             is_disabled: false,
+            is_piece: old.is_piece,
+            teleports: old.teleports.wrapping_add(pose.is_some().into()),
             state,
         };
         new.validate(layers).map_err(|fault| WorldError::of_fault(&new, fault))?;
@@ -328,22 +332,11 @@ impl<B: Backend> World<B> {
     ) -> Result<Vec<Body>, WorldError> {
         let mut bodies = Vec::with_capacity(spawns.len());
         for (spawn, id) in spawns.zip(self.stage.bodies.next_ids()) {
-            let NewBody { name, level, state, pose, velocity } = spawn?;
+            let body = bodies.push_mut(spawn?.born(id));
+            let state = &body.state;
             if let Some((part, _)) = state.part_layers().find(|(part, _)| state.shape.find_part(part).is_none()) {
                 return Err(WorldError::UnknownPart(id, part.to_owned()));
             }
-            let body = Body {
-                id,
-                name,
-                level,
-                state,
-                pose,
-                velocity,
-                generation: 0,
-                geometry_generation: 0,
-                is_disabled: false,
-            };
-            let body = bodies.push_mut(body);
             body.validate(layers).map_err(|fault| WorldError::of_fault(body, fault))?;
         }
         Ok(bodies)
@@ -387,15 +380,20 @@ impl<B: Backend> World<B> {
             self.backend.remove(removals);
         }
         for &id in removals {
-            if let Some(body) = self.stage.bodies.get(id) {
-                self.feed.record(body, || Change::Removed);
-            }
-            self.coasting.remove(&id);
-            self.destinations.remove(&id);
-            self.triggers.note_removal(id);
-            self.stage.broad_phase.remove(id);
+            self.publish_removal(id);
             self.stage.bodies.remove(id);
         }
+    }
+
+    /// Takes a body out of all but the table of bodies and the backend.
+    fn publish_removal(&mut self, id: BodyId) {
+        if let Some(body) = self.stage.bodies.get(id) {
+            self.feed.record(body, || Change::Removed);
+        }
+        self.coasting.remove(&id);
+        self.destinations.remove(&id);
+        self.triggers.note_removal(id);
+        self.stage.broad_phase.remove(id);
     }
 
     #[inline]

@@ -6,9 +6,10 @@ use glam::{DQuat, DVec3};
 use hullpack_schema::format::annotations::Annotations;
 use hullpack_schema::format::joints::JointPlacement;
 use hullpack_schema::format::prefabs::Layout;
-use hullpack_schema::{ScaleRule, Transform, unit_rotation};
+use hullpack_schema::{Layer, ScaleRule, Transform, unit_rotation};
 
-use crate::math::Velocity;
+use crate::body::{BodyState, LayerId, Layers, LevelId, NewBody};
+use crate::math::{Pose, Velocity};
 use crate::pack::{Pack, PackError, Placement};
 use crate::shape::ShapeError;
 use crate::world::{WorldError, WorldErrorKind};
@@ -52,7 +53,7 @@ impl Blueprint {
         }
     }
 
-    pub(super) fn placements(&self) -> Result<Vec<Placement<'_>>, PackError> {
+    pub(in crate::world) fn placements(&self) -> Result<Vec<Placement<'_>>, PackError> {
         self.layout().map_or(Ok(Vec::new()), |layout| self.pack.read_placements(layout)?.collect())
     }
 
@@ -85,5 +86,34 @@ impl Blueprint {
         let unsheared = ScaleRule::FREE.placed(transform).check(self.frame.scale);
         unsheared.map_err(|error| WorldError::invalid(Some(name), error.into()))?;
         Ok(self.frame.nest(transform))
+    }
+
+    /// The body that a placement becomes, in a world with these layers and this origin.
+    #[inline]
+    pub(in crate::world) fn body(
+        &self,
+        placement: &Placement<'_>,
+        level: LevelId,
+        layers: &Layers,
+        origin: DVec3,
+    ) -> Result<NewBody, WorldError> {
+        let Placement { name, shape, motion, layer, trigger, walkable, mass, .. } = *placement;
+        let id_of = |layer: &Layer| layers.find(&layer.name).unwrap_or(LayerId::DEFAULT);
+        let transform = self.place(placement)?;
+        let state = BodyState {
+            shape: shape.clone(),
+            scale: transform.scale.as_vec3(),
+            material: None,
+            layer: id_of(layer),
+            motion,
+            trigger,
+            walkable,
+            mass,
+            tuning: placement.tuning().map(Arc::new),
+            part_layers: placement.part_layers().map(|(part, layer)| (part, id_of(layer))).collect(),
+        };
+        let pose = Pose::new((transform.translation - origin).as_vec3(), transform.rotation.as_quat());
+        let velocity = self.aim(placement.velocity());
+        Ok(NewBody { pose, velocity, level: Some(level), ..NewBody::from(state).named(name) })
     }
 }

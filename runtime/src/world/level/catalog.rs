@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use crate::pack::{Pack, PackError};
 use crate::shape::{Compound, Details, Form, Part, Shape};
 use hullpack_schema::Digest;
 
@@ -26,6 +27,10 @@ impl Catalog {
             }
         }
         catalog
+    }
+
+    pub(in crate::world) fn of(packs: &[Pack]) -> Result<Self, PackError> {
+        Ok(Self::new(packs.iter().map(Pack::shapes).collect::<Result<Vec<_>, _>>()?.into_iter().flatten()))
     }
 
     /// The shape with this id and these details: a pack's own, or else one that is made of a pack's geometry.

@@ -9,27 +9,24 @@ mod reload;
 use std::sync::Arc;
 
 use glam::DVec3;
+use hullpack_schema::Transform;
 use hullpack_schema::format::annotations::{Marker, Properties};
 use hullpack_schema::format::prefabs::Layout;
-use hullpack_schema::{Layer, Transform};
 
 pub(super) use blueprint::Blueprint;
 use joints::JointChanges;
 pub use reload::ReloadReport;
 
 use crate::backend::Backend;
-use crate::body::{Body, BodyId, BodyState, LayerId, Layers, LevelId, NewBody};
-use crate::math::Pose;
-use crate::pack::{Pack, Placement};
+use crate::body::{Body, BodyId, LevelId};
+use crate::pack::Pack;
 use crate::world::{Batch, World, WorldError};
 
 #[derive(Clone)]
 pub(super) struct Level {
     pub(super) blueprint: Blueprint,
     /// The body that each placement became, in the pack's order. The game may have removed some since.
-    pub(super) bodies: Vec<BodyId>,
-    /// The bodies that were split from those.
-    pub(super) pieces: Vec<BodyId>,
+    pub(super) bodies: Arc<[BodyId]>,
 }
 
 impl<B: Backend> World<B> {
@@ -77,13 +74,14 @@ impl<B: Backend> World<B> {
     fn add_level(&mut self, blueprint: Blueprint, layout: Layout) -> Result<LevelId, WorldError> {
         let (id, pack) = (LevelId(self.next_level), &blueprint.pack);
         let (layers, ()) = self.with_room(|layers| layers::define_those_of(layers, pack))?;
-        let spawns = pack.read_placements(layout)?.map(|placement| self.placed(&placement?, id, &blueprint, &layers));
+        let spawns =
+            pack.read_placements(layout)?.map(|placement| blueprint.body(&placement?, id, &layers, self.origin));
         let spawned = self.validated(spawns, &layers)?;
         let mut joints = JointChanges::new(std::iter::empty(), self.joints.next_ids());
         let authored = self.authored_joints(&blueprint, &Vec::from_iter(spawned.iter().map(Body::id)))?;
         joints.add_level(id, [Vec::new(), authored], |_| true);
         let report = self.commit_validated(Batch { joints: joints.edits, ..Batch::new() }, spawned, Some(layers))?;
-        self.levels.insert(id, Level { blueprint, bodies: report.spawned, pieces: Vec::new() });
+        self.put_level(id, Some(Level { blueprint, bodies: report.spawned.into() }));
         self.next_level += 1;
         Ok(id)
     }
@@ -93,7 +91,8 @@ impl<B: Backend> World<B> {
         let mut removals: Vec<_> = self.bodies_of(level)?.map(Body::id).collect();
         removals.sort_unstable();
         self.commit_batch(Batch { removals, ..Batch::new() })?;
-        self.levels.remove(&level);
+        self.put_level(level, None);
+        self.release_shapes();
         Ok(())
     }
 
@@ -109,8 +108,8 @@ impl<B: Backend> World<B> {
 
     /// What is left of a level's bodies, in the order of the pack, and then the pieces that were split from them.
     pub fn bodies_of(&self, level: LevelId) -> Result<impl Iterator<Item = &Body>, WorldError> {
-        let Level { bodies, pieces, .. } = self.level(level)?;
-        Ok(bodies.iter().chain(pieces).filter_map(|&id| self.stage.bodies.get(id)))
+        let ids = self.level(level)?.bodies.iter().copied().chain(self.stage.bodies.pieces_of(level));
+        Ok(ids.filter_map(|id| self.stage.bodies.get(id)))
     }
 
     /// A level's markers, where the level was put. [`to_local`](Self::to_local) turns a translation into a position.
@@ -133,42 +132,12 @@ impl<B: Backend> World<B> {
         self.levels.get(&id).ok_or(WorldError::StaleLevel(id))
     }
 
-    /// Notes that a new body was split from one of a level's.
-    pub(super) fn adopt(&mut self, level: LevelId, piece: BodyId) {
-        let Some(Level { pieces, .. }) = self.levels.get_mut(&level) else { return };
-        // Debris comes and goes for as long as a server runs, so the list is swept before it grows.
-        if pieces.len() == pieces.capacity() {
-            pieces.retain(|&id| self.stage.bodies.get(id).is_some());
-        }
-        // In order, as a restored snapshot has them.
-        pieces.insert(pieces.partition_point(|&other| other < piece), piece);
-    }
-
-    #[inline]
-    fn placed(
-        &self,
-        placement: &Placement<'_>,
-        level: LevelId,
-        blueprint: &Blueprint,
-        layers: &Layers,
-    ) -> Result<NewBody, WorldError> {
-        let Placement { name, shape, motion, layer, trigger, walkable, mass, .. } = *placement;
-        let id_of = |layer: &Layer| layers.find(&layer.name).unwrap_or(LayerId::DEFAULT);
-        let transform = blueprint.place(placement)?;
-        let state = BodyState {
-            shape: shape.clone(),
-            scale: transform.scale.as_vec3(),
-            material: None,
-            layer: id_of(layer),
-            motion,
-            trigger,
-            walkable,
-            mass,
-            tuning: placement.tuning().map(Arc::new),
-            part_layers: placement.part_layers().map(|(part, layer)| (part, id_of(layer))).collect(),
+    /// Adds, replaces or removes a level's record, and none of its bodies.
+    pub(super) fn put_level(&mut self, id: LevelId, level: Option<Level>) {
+        let old = match level {
+            Some(level) => self.levels.insert(id, level),
+            None => self.levels.remove(&id),
         };
-        let pose = Pose::new(self.to_local(transform.translation), transform.rotation.as_quat());
-        let velocity = blueprint.aim(placement.velocity());
-        Ok(NewBody { pose, velocity, level: Some(level), ..NewBody::from(state).named(name) })
+        self.journal.levels.note(id, old.as_ref());
     }
 }

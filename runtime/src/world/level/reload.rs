@@ -6,7 +6,7 @@ use hullpack_schema::{Digest, Motion};
 
 use super::catalog::{Catalog, PerShape};
 use super::layers::{define, define_those_of};
-use super::{Blueprint, JointChanges};
+use super::{JointChanges, Level};
 use crate::backend::{Backend, BodySpec};
 use crate::body::{Body, BodyId, BodyState, Layers, LevelId, NewBody};
 use crate::pack::{Pack, Placement};
@@ -22,13 +22,6 @@ pub struct ReloadReport {
     pub spawned: Vec<BodyId>,
     /// The bodies that it no longer has.
     pub removed: Vec<BodyId>,
-}
-
-/// A level as it will be once a reload is committed.
-struct Successor {
-    blueprint: Blueprint,
-    /// For each new placement, the body that it already has or will get.
-    bodies: Vec<BodyId>,
 }
 
 impl<B: Backend> World<B> {
@@ -78,16 +71,14 @@ impl<B: Backend> World<B> {
 
         let removed = batch.removals.clone();
         let report = self.commit_with_layers(batch, Some(layers))?;
-        for (id, Successor { blueprint, bodies }) in ids.iter().zip(successors) {
-            let level = self.levels.get_mut(id).expect("a commit removes no level");
-            (level.blueprint, level.bodies) = (blueprint, bodies);
-        }
+        ids.iter().zip(successors).for_each(|(&id, level)| self.put_level(id, Some(level)));
         self.registry.share(pack);
         self.rebind(&Catalog::new(shapes));
+        self.release_shapes();
         Ok(ReloadReport { commits: report.commits, spawned: report.spawned, removed })
     }
 
-    /// Adds to a batch all that takes one level from its `old` placements to a new pack.
+    /// Adds to a batch all that takes one level from its `old` placements to a new pack, and returns what it will be.
     fn succeed(
         &self,
         id: LevelId,
@@ -96,13 +87,13 @@ impl<B: Backend> World<B> {
         layers: &Layers,
         new_ids: &mut impl Iterator<Item = BodyId>,
         batch: &mut Batch,
-    ) -> Result<Successor, WorldError> {
+    ) -> Result<Level, WorldError> {
         let level = self.level(id)?;
         let blueprint = level.blueprint.following(pack);
-        let mut old: HashMap<_, _> = old.iter().zip(&level.bodies).map(|old| (old.0.name, old)).collect();
+        let mut old: HashMap<_, _> = old.iter().zip(&*level.bodies).map(|old| (old.0.name, old)).collect();
         let mut bodies = Vec::new();
         for placement in &blueprint.placements()? {
-            let (before, after) = (old.remove(placement.name), self.placed(placement, id, &blueprint, layers)?);
+            let (before, after) = (old.remove(placement.name), blueprint.body(placement, id, layers, self.origin)?);
             bodies.extend(before.map(|(_, &body)| body).or_else(|| new_ids.next()));
             let Some((before, &body)) = before else {
                 batch.spawns.push(after);
@@ -113,11 +104,11 @@ impl<B: Backend> World<B> {
                 own: before.layer.name != placement.layer.name,
                 of_parts: !part_layer_names(before).eq(part_layer_names(placement)),
             };
-            let before = self.placed(before, id, &level.blueprint, layers)?;
+            let before = level.blueprint.body(before, id, layers, self.origin)?;
             batch.changes.extend(self.body(body).ok().and_then(|body| edited(body, &before, after, changes)));
         }
         batch.removals.extend(old.into_values().map(|(_, &body)| body).filter(|&body| self.body(body).is_ok()));
-        Ok(Successor { blueprint, bodies })
+        Ok(Level { blueprint, bodies: bodies.into() })
     }
 
     /// Layers are freed before the new ones are added, so that a world that is full can rename one.
@@ -138,7 +129,7 @@ impl<B: Backend> World<B> {
         };
         let (mut followers, mut old_layers) = (HashSet::new(), Vec::new());
         for (level, placements) in ids.iter().map(|id| &self.levels[id]).zip(old) {
-            let placed = placements.iter().zip(&level.bodies);
+            let placed = placements.iter().zip(&*level.bodies);
             followers.extend(placed.filter(is_as_authored).map(|(_, &body)| body));
             old_layers.extend(level.blueprint.pack.layers());
         }
@@ -154,7 +145,7 @@ impl<B: Backend> World<B> {
     }
 
     /// Points every body at the equals of its shape, or of its parts, in a catalog.
-    fn rebind(&mut self, newest: &Catalog) {
+    pub(in crate::world) fn rebind(&mut self, newest: &Catalog) {
         let mut known = PerShape::new();
         let stale: Vec<_> =
             self.bodies().filter_map(|body| Some((body.id, newest.equal(&body.state.shape, &mut known)?))).collect();

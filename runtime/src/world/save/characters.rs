@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::wire::{Reader, Tag, Writer, record};
 use super::{SnapshotError, malformed, require};
+use crate::backend::Backend;
 use crate::body::BodyId;
 use crate::character::{Character, CharacterId, CharacterSet, check_position};
 use crate::world::World;
@@ -18,7 +19,7 @@ struct Supplement {
 
 record!(Supplement { id, is_crushed, trail });
 
-impl World {
+impl<B: Backend> World<B> {
     pub(super) fn put_characters(&self, out: &mut Writer) {
         let supplements = self.characters().filter(|character| character.is_crushed || character.trail.is_some());
         let supplements: Vec<_> =

@@ -7,6 +7,7 @@ use hullpack_schema::{Axes, Axis, Constraint, Drive, DriveMode, Freedom, Inertia
 
 use super::wire::{Reader, Tag, Wire, Writer, record, stored_as};
 use super::{SnapshotError, malformed, require};
+use crate::backend::Backend;
 use crate::body::{Body, BodyId, BodyTable, LayerId, Layers, LevelId};
 use crate::joint::{Anchor, Joint, JointId, JointTable, Rigging};
 use crate::math::Pose;
@@ -25,7 +26,7 @@ pub(super) struct SavedDynamics {
     pub(super) inside: Vec<[BodyId; 2]>,
 }
 
-impl World {
+impl<B: Backend> World<B> {
     pub(super) fn put_dynamics(&self, out: &mut Writer) {
         out.put_list_section(TUNINGS, &Vec::from_iter(self.bodies().filter_map(TunedBody::of)));
         if self.joints.issued > 0 {
@@ -53,7 +54,7 @@ pub(super) fn take(
     let mut joints = JointTable::default();
     for joint in saved {
         require((joints.issued..issued).contains(&joint.id), "a joint is out of order")?;
-        joints.put(joint.restored(bodies)?);
+        joints.put(joint.restored(|id| bodies.get(id))?);
     }
     joints.issued = issued;
 
@@ -83,7 +84,7 @@ impl TunedBody {
 }
 
 /// Only the rigging that a joint was given is stored, since the present one follows from it.
-struct SavedJoint {
+pub(super) struct SavedJoint {
     id: u64,
     name: Option<Arc<str>>,
     level: Option<LevelId>,
@@ -97,15 +98,17 @@ record!(Anchor { body, frame });
 record!(Spring { stiffness, damping });
 
 impl SavedJoint {
-    fn of(Joint { id, name, level, given: Rigging { anchors, constraint, scales }, present: _ }: &Joint) -> Self {
+    pub(super) fn of(
+        Joint { id, name, level, given: Rigging { anchors, constraint, scales }, present: _ }: &Joint,
+    ) -> Self {
         let [first, second] = [0, 1].map(|end| (anchors[end], scales[end]));
         Self { id: id.0, name: name.clone(), level: *level, first, second, constraint: constraint.clone() }
     }
 
-    fn restored(self, bodies: &BodyTable) -> Result<Joint, SnapshotError> {
+    pub(super) fn restored<'a>(self, body: impl Fn(BodyId) -> Option<&'a Body>) -> Result<Joint, SnapshotError> {
         let Self { id, name, level, first, second, constraint } = self;
         let scale_of = |anchor: Anchor| match anchor.body {
-            Some(id) => bodies.get(id).map(|body| body.state.scale).ok_or_else(|| malformed("a joint lacks a body")),
+            Some(id) => body(id).map(|body| body.state.scale).ok_or_else(|| malformed("a joint lacks a body")),
             None => Ok(Vec3::ONE),
         };
         let given = Rigging { anchors: [first.0, second.0], constraint, scales: [first.1, second.1] };

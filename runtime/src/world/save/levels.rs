@@ -8,7 +8,7 @@ use hullpack_schema::{Digest, Transform};
 
 use super::wire::{Reader, Tag, Writer, record};
 use super::{SnapshotError, malformed, require};
-use crate::body::{BodyId, BodyTable, LevelId};
+use crate::body::{Body, BodyId, BodyTable, LevelId};
 use crate::pack::Pack;
 use crate::world::level::{Blueprint, Level};
 
@@ -22,8 +22,8 @@ pub(super) struct SavedLevel {
 record!(SavedLevel { id, pack, offset, bodies });
 
 impl SavedLevel {
-    pub(super) fn of((&id, Level { blueprint, bodies, pieces: _ }): (&LevelId, &Level)) -> Self {
-        Self { id, pack: blueprint.pack.id(), offset: blueprint.frame.translation, bodies: bodies.clone() }
+    pub(super) fn of((&id, Level { blueprint, bodies }): (&LevelId, &Level)) -> Self {
+        Self { id, pack: blueprint.pack.id(), offset: blueprint.frame.translation, bodies: bodies.to_vec() }
     }
 }
 
@@ -52,16 +52,16 @@ pub(super) fn with_packs(saved: Vec<SavedLevel>, packs: &[Pack]) -> Result<BTree
     let level = |SavedLevel { id, pack, offset, bodies }| {
         let pack = packs.iter().find(|known| known.id() == pack).ok_or(SnapshotError::MissingPack(pack))?;
         let blueprint = Blueprint { pack: pack.clone(), prefab: None, frame: Transform::from_translation(offset) };
-        Ok((id, Level { blueprint, bodies, pieces: Vec::new() }))
+        Ok((id, Level { blueprint, bodies: Vec::into(bodies) }))
     };
     saved.into_iter().map(level).collect()
 }
 
-/// Completes the levels from the rest of the snapshot, and checks them against it.
+/// Completes the levels from the rest of the snapshot, checks them against it, and tells the bodies that are pieces.
 pub(super) fn complete(
     levels: &mut BTreeMap<LevelId, Level>,
     instances: Vec<Instance>,
-    bodies: &BodyTable,
+    bodies: &mut BodyTable,
     next: u64,
 ) -> Result<(), SnapshotError> {
     require(next < u64::MAX / 2, "it has had too many levels")?;
@@ -76,10 +76,10 @@ pub(super) fn complete(
         require(id.0 < next && level.bodies.len() == body_count, "a level does not match its pack")?;
         level.bodies.iter().filter_map(|&id| bodies.get(id)).for_each(|body| is_placed[body.id.index()] = true);
     }
-    for piece in bodies.iter().filter(|body| !is_placed[body.id.index()]) {
-        if let Some(level) = piece.level.and_then(|level| levels.get_mut(&level)) {
-            level.pieces.push(piece.id);
-        }
+    let pieces =
+        Vec::from_iter(bodies.iter().filter(|it| it.level.is_some() && !is_placed[it.id.index()]).map(Body::id));
+    for id in pieces {
+        bodies.get_mut(id).into_iter().for_each(|piece| piece.is_piece = true);
     }
     Ok(())
 }

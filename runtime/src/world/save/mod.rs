@@ -1,9 +1,13 @@
 //! Saving a world as bytes, and going back to it. `docs/snapshots.md` gives the format.
 
 mod characters;
+mod delta;
 mod dynamics;
+mod hash;
 mod levels;
+mod records;
 mod shapes;
+mod simulation;
 mod v1;
 mod values;
 mod wire;
@@ -12,17 +16,20 @@ use std::collections::{BTreeMap, HashSet};
 
 use hullpack_schema::{Digest, Layer};
 
+use super::commit::Patch;
+use super::journal::Globals;
 use super::level::Level;
-use super::level::catalog::Catalog;
+use crate::backend::Backend;
 use crate::body::{Body, BodyId, BodyTable, LayerId, LayerMask, Layers, LevelId};
 use crate::character::{Character, CharacterSet};
 use crate::dynamics::Triggers;
-use crate::math::Velocity;
+use crate::joint::Joint;
 use crate::pack::{Pack, PackError};
-use crate::stage::{Proxy, Stage};
 use crate::world::{World, WorldError};
+pub use delta::{Delta, DeltaError};
 use dynamics::SavedDynamics;
 use levels::{Instance, SavedLevel};
+use simulation::Simulation;
 use wire::{Reader, Tag, Writer, record};
 
 /// Why a snapshot cannot be restored. The world is as it was.
@@ -59,7 +66,13 @@ pub enum SnapshotError {
     /// One of the packs cannot be used.
     #[error(transparent)]
     Pack(#[from] PackError),
+    /// This world's backend cannot hold one of its bodies or joints.
+    #[error("this world cannot take the snapshot: {0}")]
+    Refused(WorldError),
 }
+
+/// The section for the world's [tick](World::tick).
+const TICK: Tag = *b"TICK";
 
 fn malformed(fault: impl ToString) -> SnapshotError {
     SnapshotError::Malformed(fault.to_string())
@@ -81,6 +94,16 @@ record!(LayerUse { freed, pinned });
 impl LayerUse {
     const TAG: Tag = *b"LAYR";
 
+    fn of(layers: &Layers) -> Self {
+        Self { freed: layers.freed, pinned: layers.pinned }
+    }
+
+    fn apply(self, layers: &mut Layers) -> Result<(), SnapshotError> {
+        let kept = self.pinned | LayerId::DEFAULT;
+        (layers.freed, layers.pinned) = (self.freed, self.pinned);
+        require(kept & self.freed == LayerMask::NONE, "a layer that is in use is freed")
+    }
+
     /// What a snapshot without the section means: a layer that no level names must be the game's own.
     fn implied(layers: &Layers, levels: &BTreeMap<LevelId, Level>) -> Self {
         let named = layers.named_like(levels.values().flat_map(|level| level.blueprint.pack.layers()));
@@ -89,7 +112,7 @@ impl LayerUse {
     }
 }
 
-impl World {
+impl<B: Backend> World<B> {
     /// All that this world is, characters included, as bytes. Equal worlds give equal bytes.
     ///
     /// Cooked geometry is named by its hash, so the size follows the number of bodies and not of triangles.
@@ -113,18 +136,21 @@ impl World {
         out.put_shapes(self.bodies().map(|body| &body.state.shape));
         out.put(&self.stage.bodies.slot_count()).put_all(self.stage.bodies.vacant()).put_all(self.bodies());
         out.put_all(self.characters());
-        let layer_use = LayerUse { freed: self.stage.layers.freed, pinned: self.stage.layers.pinned };
+        let layer_use = LayerUse::of(&self.stage.layers);
         if layer_use != LayerUse::implied(&self.stage.layers, &self.levels) {
             out.put_section(LayerUse::TAG, &layer_use);
         }
         out.put_list_section(Instance::TAG, &Vec::from_iter(self.levels.iter().filter_map(Instance::of)));
         self.put_dynamics(&mut out);
         self.put_characters(&mut out);
+        self.put_simulation(&mut out);
+        self.tick().inspect(|tick| out.put_section(TICK, tick));
         out.finish()
     }
 
     /// Makes this the world that a [`snapshot`](Self::snapshot) was taken of, with the same ids and generations, so
-    /// that the same calls give the same bits from here on.
+    /// that the same calls give the same bits from here on. A backend that simulates finds its contacts anew, so its
+    /// steps only come close to those of the original; a [checkpoint](Self::checkpoint) is exact there too.
     ///
     /// Levels and cooked shapes are looked for among this world's levels and in `packs`. Other content is refused.
     /// Ids and candidates from after the snapshot must be dropped, since they will be given out again. Entries of
@@ -135,71 +161,77 @@ impl World {
         packs: impl IntoIterator<Item = &'a Pack>,
     ) -> Result<(), SnapshotError> {
         let mut input = Reader::new(snapshot)?;
-        let mut packs: Vec<Pack> = packs.into_iter().cloned().collect();
-        packs.extend(self.levels().map(|(_, pack)| pack.clone()));
-        // Thousands of spawned prefabs may come from one pack.
-        let mut seen = HashSet::new();
-        packs.retain(|pack| seen.insert(pack.id()));
-
+        let packs = self.with_own_packs(packs);
         let (origin, next_level) = (input.take()?, input.take()?);
         let mut levels = levels::with_packs(input.take()?, &packs)?;
         let mut layers = checked_layers(&input.take::<Vec<_>>()?)?;
-        let shapes = packs.iter().map(Pack::shapes).collect::<Result<Vec<_>, _>>()?;
-        input.take_shapes(&Catalog::new(shapes.into_iter().flatten()))?;
+        input.take_shapes(&packs)?;
         let mut bodies = checked_bodies(&mut input, &layers)?;
         let mut characters = checked_characters(input.take()?, &layers)?;
         let layer_use = input.take_section(LayerUse::TAG)?.unwrap_or_else(|| LayerUse::implied(&layers, &levels));
         let instances = input.take_section(Instance::TAG)?.unwrap_or_default();
         let SavedDynamics { joints, destinations, inside } = dynamics::take(&mut input, &mut bodies, &layers)?;
         let visits = characters::take(&mut input, &mut characters)?;
+        let (simulation, tick) = (Simulation::take(&mut input)?, input.take_section(TICK)?);
         input.finish()?;
-        levels::complete(&mut levels, instances, &bodies, next_level)?;
-        let walkers = characters.iter().map(|character| character.settings().layer);
-        let used = bodies.iter().flat_map(|body| body.state.layers().iter()).chain(walkers);
-        let used = used.collect::<LayerMask>() | layer_use.pinned;
-        require(
-            used & layer_use.freed == LayerMask::NONE && used.contains(LayerId::DEFAULT),
-            "a freed layer is in use",
-        )?;
-        (layers.freed, layers.pinned) = (layer_use.freed, layer_use.pinned);
+        levels::complete(&mut levels, instances, &mut bodies, next_level)?;
+        layer_use.apply(&mut layers)?;
+        require_layers(&layers, bodies.iter(), characters.iter())?;
 
         let in_use: HashSet<_> = levels.values().map(|level| level.blueprint.pack.id()).collect();
+        let (slot_count, vacant) = (bodies.slot_count(), (0, bodies.vacant().to_vec()));
+        let mut slots = bodies.into_slots();
+        slots.resize(slot_count.max(self.stage.bodies.slot_count()) as usize, None);
+        self.commit_patch(Patch {
+            globals: Globals { origin, layers, slot_count, issued_joints: joints.issued, next_level },
+            bodies: (0..).zip(slots).collect(),
+            vacant,
+            characters: replacing(
+                self.characters().map(Character::id),
+                characters.iter().map(|it| (it.id, it.clone())),
+            ),
+            joints: replacing(self.joints().map(Joint::id), joints.iter().map(|joint| (joint.id, joint.clone()))),
+            levels: replacing(self.levels.keys().copied(), levels),
+        })
+        .map_err(SnapshotError::Refused)?;
+
         packs.iter().filter(|pack| in_use.contains(&pack.id())).for_each(|pack| self.registry.share(pack));
-        self.replace_bodies(bodies);
+        simulation.inspect(|simulation| self.resume_simulation(simulation));
         self.step_report.lost.clear();
         self.happenings.events.clear();
         self.happenings.travels.clear();
-        (self.joints, self.destinations, self.triggers) =
-            (joints, destinations, Triggers::restored(&self.stage, inside));
+        (self.destinations, self.triggers) = (destinations, Triggers::restored(&self.stage, inside));
         self.drain_feed().for_each(drop);
-        (self.origin, self.next_level, self.levels) = (origin, next_level, levels);
-        (self.stage.layers, self.characters, self.visits.inside) = (layers, characters, visits);
+        (self.visits.inside, self.history.tick) = (visits, tick);
+        self.history.cuts += 1;
         Ok(())
     }
 
-    /// Most bodies are where they were a few ticks ago, and those keep their places in the broad phase.
-    fn replace_bodies(&mut self, bodies: BodyTable) {
-        let Stage { bodies: old_bodies, broad_phase, .. } = &mut self.stage;
-        old_bodies.iter().filter(|old| bodies.get(old.id).is_none()).for_each(|gone| broad_phase.remove(gone.id));
-        let mut new = Vec::new();
-        for body in bodies.iter() {
-            match old_bodies.get(body.id) {
-                Some(old) if collides_alike(old, body) => broad_phase.rebind(body.id, &body.state),
-                Some(_) => broad_phase.set(Proxy::of(body)),
-                None => new.push(body),
-            }
-        }
-        broad_phase.extend(new.into_iter().map(Proxy::of));
-        self.coasting = bodies.iter().filter(|body| body.velocity != Velocity::ZERO).map(Body::id).collect();
-        self.stage.bodies = bodies;
+    /// Some packs and those of its levels, each once.
+    fn with_own_packs<'a>(&self, packs: impl IntoIterator<Item = &'a Pack>) -> Vec<Pack> {
+        // Thousands of spawned prefabs may come from one pack.
+        let mut seen = HashSet::new();
+        let mut packs: Vec<Pack> = packs.into_iter().filter(|pack| seen.insert(pack.id())).cloned().collect();
+        packs.extend(self.levels().map(|(_, pack)| pack).filter(|pack| seen.insert(pack.id())).cloned());
+        packs
     }
 }
 
-fn collides_alike(a: &Body, b: &Body) -> bool {
-    let traits = |Body { state, pose, geometry_generation, .. }: &Body| {
-        (state.shape.id(), state.scale, state.layer, state.trigger, *pose, *geometry_generation)
-    };
-    traits(a) == traits(b) && a.state.part_layers == b.state.part_layers
+/// The entries of a patch that leaves only the new ones.
+fn replacing<K: Ord, V>(old: impl Iterator<Item = K>, new: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Option<V>)> {
+    let mut entries: BTreeMap<_, _> = old.map(|key| (key, None)).collect();
+    entries.extend(new.into_iter().map(|(key, value)| (key, Some(value))));
+    entries.into_iter().collect()
+}
+
+fn require_layers<'a>(
+    layers: &Layers,
+    bodies: impl Iterator<Item = &'a Body>,
+    characters: impl Iterator<Item = &'a Character>,
+) -> Result<(), SnapshotError> {
+    let walkers = characters.map(|character| character.settings().layer);
+    let mut used = bodies.flat_map(|body| body.state.layers().iter()).chain(walkers);
+    require(used.all(|layer| layers.get(layer).is_some()), "a layer that is in use is freed or unknown")
 }
 
 fn checked_layers(saved: &[Layer]) -> Result<Layers, SnapshotError> {

@@ -2,6 +2,7 @@
 
 use super::wire::{Reader, Wire, Writer};
 use super::{SnapshotError, malformed, require};
+use crate::pack::Pack;
 use crate::shape::{Details, Form, Part, Shape};
 use crate::world::level::catalog::{Catalog, PerShape, cooked_artifact};
 
@@ -34,7 +35,9 @@ impl Writer {
 }
 
 impl Reader<'_> {
-    pub(super) fn take_shapes(&mut self, catalog: &Catalog) -> Result<(), SnapshotError> {
+    pub(super) fn take_shapes(&mut self, packs: &[Pack]) -> Result<(), SnapshotError> {
+        // Most deltas have no cooked shape, and should not pay for listing those of the packs.
+        let mut catalog = None;
         for _ in 0..self.take::<u32>()? {
             let details: Details = self.take()?;
             require(details.density > 0.0, "a density is not positive")?;
@@ -43,6 +46,10 @@ impl Reader<'_> {
                 COOKED => {
                     let (id, artifact) = (self.take()?, self.take()?);
                     let name = || details.name.as_deref().unwrap_or_default().to_owned();
+                    let catalog = match &mut catalog {
+                        Some(catalog) => catalog,
+                        none => none.insert(Catalog::of(packs)?),
+                    };
                     catalog
                         .find(id, artifact, &details)
                         .ok_or_else(|| SnapshotError::MissingShape { name: name(), id })?

@@ -58,7 +58,7 @@ frozen!(BodyV1 for Body {
     generation: u64,
     geometry_generation: u64,
     is_disabled: bool,
-});
+} lacking is_piece = false, teleports = 0);
 
 frozen!(BodyStateV1 for BodyState {
     shape: Shape,
@@ -78,7 +78,7 @@ frozen!(CharacterV1 for Character {
     velocity: Vec3,
     momentum: Vec3,
     inner_body: Option<BodyId>,
-} lacking is_crushed = false, trail = None, landing_speed = None, platform_turn = 0.0);
+} lacking is_crushed = false, trail = None, landing_speed = None, platform_turn = 0.0, teleports = 0);
 
 /// Only its settings are stored, since all else follows from them.
 impl Wire for CharacterShape {

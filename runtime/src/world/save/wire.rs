@@ -58,8 +58,9 @@ macro_rules! stored_as {
 }
 pub(super) use stored_as;
 
+#[derive(Default)]
 pub(super) struct Writer {
-    bytes: Vec<u8>,
+    pub(super) bytes: Vec<u8>,
     /// The index of each shape in the table, by its id and name.
     pub(super) shapes: HashMap<(Digest, Option<Arc<str>>), u32>,
 }
@@ -72,6 +73,15 @@ impl Writer {
     pub(super) fn put(&mut self, value: &impl Wire) -> &mut Self {
         value.put(self);
         self
+    }
+
+    /// Writes a number in seven bits a byte, the lowest first.
+    pub(super) fn put_varint(&mut self, mut number: u64) -> &mut Self {
+        while number >= 0x80 {
+            self.bytes.push(number as u8 | 0x80);
+            number >>= 7;
+        }
+        self.put(&(number as u8))
     }
 
     /// Writes a list, which reads back as a `Vec`.
@@ -139,11 +149,32 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Reads values that have no header, checksum or sections around them.
+    pub(super) fn bare(rest: &'a [u8]) -> Self {
+        Self { rest, has_sections: false, shapes: Vec::new() }
+    }
+
+    pub(super) fn rest(&self) -> &'a [u8] {
+        self.rest
+    }
+
     pub(super) fn take<T: Wire>(&mut self) -> Result<T, SnapshotError> {
         T::take(self)
     }
 
-    fn bytes(&mut self, length: usize) -> Result<&'a [u8], SnapshotError> {
+    pub(super) fn varint<T: TryFrom<u64>>(&mut self) -> Result<T, SnapshotError> {
+        let mut number = 0;
+        for shift in (0..64).step_by(7) {
+            let byte: u8 = self.take()?;
+            number |= u64::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                return T::try_from(number).map_err(|_| malformed("a number is too large"));
+            }
+        }
+        Err(malformed("a number does not end"))
+    }
+
+    pub(super) fn bytes(&mut self, length: usize) -> Result<&'a [u8], SnapshotError> {
         self.rest.split_off(..length).ok_or_else(|| malformed("it ends early"))
     }
 
