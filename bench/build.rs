@@ -13,7 +13,7 @@ fn main() {
 #[cfg(feature = "jolt")]
 fn compile_jolt_shim() {
     const SHIM: &str = "src/engine/jolt/shim.cpp";
-    println!("cargo:rerun-if-changed={SHIM}");
+    println!("cargo:rerun-if-changed=src/engine/jolt");
 
     let root = std::env::var("DEP_JOLTC_ROOT").expect("oxijolt-sys says where it built Jolt");
     let path = format!("{root}/build/_deps/joltphysics-build/CMakeFiles/Jolt.dir/flags.make");

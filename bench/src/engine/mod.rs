@@ -6,6 +6,7 @@ pub mod embree;
 #[cfg(feature = "jolt")]
 pub mod jolt;
 pub mod ours;
+pub mod ours_match;
 pub mod ours_world;
 pub mod parry;
 pub mod rapier;

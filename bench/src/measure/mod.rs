@@ -3,6 +3,7 @@
 mod character;
 mod hull;
 mod level;
+mod network;
 mod props;
 mod queries;
 mod save_to_live;
@@ -54,6 +55,8 @@ pub enum Measure {
     StepHulls,
     StepFirst,
     StepChurn,
+    Rollback,
+    PastRay,
     SaveToLive,
     CookThreads,
     CookMemory,
@@ -100,6 +103,8 @@ impl Measure {
             Self::Commits => Some(world::commits),
             Self::StepBoxes | Self::StepHulls | Self::StepFirst => Some(step::on_town),
             Self::StepChurn => Some(step::churn),
+            Self::Rollback => Some(network::rollback),
+            Self::PastRay => Some(network::past_ray),
             Self::SaveToLive => Some(save_to_live::measure),
             Self::CookThreads => Some(scaling::threads),
             Self::CookMemory => Some(scaling::memory),

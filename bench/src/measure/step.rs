@@ -79,7 +79,7 @@ pub(super) fn churn(run: &Run<'_>) -> Result<()> {
     Ok(())
 }
 
-fn scatter(level: &Town, floors: &TriangleMesh, kind: fn(&mut Random) -> Piece) -> Result<Props> {
+pub(super) fn scatter(level: &Town, floors: &TriangleMesh, kind: fn(&mut Random) -> Piece) -> Result<Props> {
     let mut world = World::new();
     world.instantiate(&Pack::from_bytes(COOKER.cook(&describe(level))?.to_bytes(), &trust())?)?;
     let has_room = |at: Vec3| world.distance(at, REACH, &Filter::new()).is_none();

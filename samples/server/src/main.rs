@@ -1,10 +1,12 @@
 //! A dedicated game server that runs on collision packs alone.
 
 mod bots;
+mod client;
 mod game;
 mod level;
 mod protocol;
 mod serve;
+mod session;
 mod simulate;
 mod soak;
 mod spawn;

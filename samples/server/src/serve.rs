@@ -1,16 +1,19 @@
 //! The server's loop: take a new pack, hear the clients, play a tick, answer.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::net::{SocketAddr, UdpSocket};
+use std::rc::Rc;
 
 use anyhow::{Context, Result};
 use hullpack::{CharacterId, Digest, Pack, PackError};
 use serde_json::json;
 
-use crate::game::Game;
+use crate::game::{Game, bricks};
 use crate::level::Level;
-use crate::protocol::{self, Answer, Input, Request};
+use crate::protocol::{self, Answer, Arrival, Input, Progress, Request, ShotHit};
 use crate::report;
+use crate::session::Session;
 use crate::tick::{self, TICKS_A_SECOND};
 
 const MOST_CLIENTS: usize = 256;
@@ -36,8 +39,30 @@ struct Client {
     player: CharacterId,
     /// The level that it has.
     pack: Digest,
-    input: Input,
+    kind: Kind,
     last_heard: u64,
+}
+
+enum Kind {
+    /// It is told where things are. Its newest input is played on every tick.
+    Thin {
+        input: Input,
+        hit: Option<ShotHit>,
+    },
+    Replica(Session),
+}
+
+impl Kind {
+    fn hear(&mut self, input: Input, progress: Option<Progress>) {
+        match (&mut *self, progress) {
+            (_, None) => *self = Self::Thin { input, hit: None },
+            (Self::Replica(session), Some(progress)) => session.hear(input, progress),
+            (Self::Thin { .. }, progress) => {
+                *self = Self::Replica(Session::default());
+                self.hear(input, progress);
+            }
+        }
+    }
 }
 
 struct Server {
@@ -63,10 +88,11 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         if let Some(news) = watcher.as_mut().and_then(|watcher| watcher.poll()) {
             server.reload(news);
         }
-        for (sender, request) in protocol::arrivals(&server.socket) {
-            server.hear(sender, request, tick)?;
+        for Arrival { sender, message, .. } in protocol::arrivals(&server.socket) {
+            server.hear(sender, message, tick)?;
         }
         server.play(tick)?;
+        server.answer(tick)?;
         // At most once a second, so that a flood of datagrams is not one of lines.
         if tick % TICKS_A_SECOND == 0 && reported != server.bad_datagrams {
             reported = server.bad_datagrams;
@@ -93,11 +119,14 @@ impl Server {
     fn hear(&mut self, sender: SocketAddr, request: Option<Request>, tick: u64) -> Result<()> {
         match request {
             Some(Request::Leave) => self.dismiss(sender)?,
-            Some(Request::Play { pack, input }) if let Ok(pack) = pack.parse() => {
-                let player = self.clients.get(&sender).map(|client| client.player);
-                match player.map_or_else(|| self.admit(sender, pack), Ok) {
-                    Ok(player) => _ = self.clients.insert(sender, Client { player, pack, input, last_heard: tick }),
-                    Err(refusal) => protocol::send(&self.socket, sender, &refusal),
+            Some(Request::Play { pack, input, replica }) if let Ok(pack) = pack.parse() => {
+                if !self.clients.contains_key(&sender) {
+                    self.admit(sender, pack)
+                        .unwrap_or_else(|refusal| protocol::send(&self.socket, sender, &refusal, &[]));
+                }
+                if let Some(client) = self.clients.get_mut(&sender) {
+                    (client.pack, client.last_heard) = (pack, tick);
+                    client.kind.hear(input, replica);
                 }
             }
             _ => self.bad_datagrams += 1,
@@ -105,14 +134,16 @@ impl Server {
         Ok(())
     }
 
-    fn admit(&mut self, address: SocketAddr, pack: Digest) -> Result<CharacterId, Box<Answer>> {
+    fn admit(&mut self, address: SocketAddr, pack: Digest) -> Result<(), Box<Answer>> {
         if pack != self.game.pack() {
             return Err(Answer::WrongPack { yours: pack.to_string(), ours: self.game.pack().to_string() }.into());
         }
         let has_room = self.clients.len() < MOST_CLIENTS;
         let player = has_room.then(|| self.game.join().ok()).flatten().ok_or(Answer::Full)?;
         report(&json!({"event": "joined", "address": address, "player": player.0}));
-        Ok(player)
+        let kind = Kind::Thin { input: Input::default(), hit: None };
+        self.clients.insert(address, Client { player, pack, kind, last_heard: 0 });
+        Ok(())
     }
 
     fn dismiss(&mut self, address: SocketAddr) -> Result<()> {
@@ -125,15 +156,32 @@ impl Server {
         let silent = self.clients.iter().filter(|(_, client)| tick - client.last_heard > TIMEOUT);
         Vec::from_iter(silent.map(|(&address, _)| address)).into_iter().try_for_each(|gone| self.dismiss(gone))?;
         self.game.step();
-        for (&address, client) in &mut self.clients {
-            let answer = match client.pack == self.game.pack() {
-                true => self.game.play(client.player, &client.input, tick)?,
-                false => Answer::Wait { pack: self.game.pack().to_string() },
-            };
-            // Over a lost datagram a player keeps walking, but does not jump or shoot again.
-            client.input = Input { walk: client.input.walk, ..Input::default() };
-            if client.last_heard == tick {
-                protocol::send(&self.socket, address, &answer);
+        let pack = self.game.pack();
+        for Client { player, kind, .. } in self.clients.values_mut().filter(|client| client.pack == pack) {
+            match kind {
+                Kind::Replica(session) => session.play(&mut self.game, *player)?,
+                Kind::Thin { input, hit } => {
+                    *hit = self.game.play(*player, input)?;
+                    // Over a lost datagram a player keeps walking, but does not jump or shoot again.
+                    *input = Input { walk: input.walk, ..Input::default() };
+                }
+            }
+        }
+        if self.game.record(tick) {
+            report(&json!({"event": "broke", "tick": tick, "bricks": bricks(self.game.world())}));
+        }
+        Ok(())
+    }
+
+    fn answer(&mut self, tick: u64) -> Result<()> {
+        let Self { socket, game, clients, .. } = self;
+        let snapshot = LazyCell::new(|| Rc::<[u8]>::from(game.world().snapshot()));
+        for (&address, client) in clients.iter_mut().filter(|(_, client)| client.last_heard == tick) {
+            let send = |answer: &Answer, attachment: &[u8]| protocol::send(socket, address, answer, attachment);
+            match &mut client.kind {
+                _ if client.pack != game.pack() => send(&Answer::Wait { pack: game.pack().to_string() }, &[]),
+                Kind::Thin { hit, .. } => send(&game.view(client.player, tick, hit.take())?, &[]),
+                Kind::Replica(session) => session.answer(game, (client.player, tick), || Rc::clone(&snapshot), send),
             }
         }
         Ok(())

@@ -20,7 +20,7 @@ impl Wanderer {
         if self.random.u8(..60) == 0 {
             self.walk = heading(&mut self.random);
         }
-        Input { walk: self.walk.into(), jump: self.random.u16(..300) == 0, shoot: None }
+        Input { walk: self.walk.into(), jump: self.random.u16(..300) == 0, ..Input::default() }
     }
 
     /// Anywhere around, and a little down.

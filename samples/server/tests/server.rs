@@ -1,5 +1,7 @@
 //! The real cooker, server and bots, on loopback.
 
+mod relay;
+
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::net::UdpSocket;
@@ -10,6 +12,8 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
+
+use self::relay::Relay;
 
 const SERVER: &str = env!("CARGO_BIN_EXE_hullpack-server");
 const COURTYARD: &str = include_str!("../../levels/courtyard.gltf");
@@ -143,6 +147,45 @@ fn a_wall_that_is_saved_under_watch_stops_the_shots_of_connected_bots() {
     let (cooked, reloaded) = (watch.until(|line| line["id"].is_string()), server.event("reloaded"));
     assert_eq!((&reloaded["pack"], &reloaded["added"], &reloaded["changed"]), (&cooked["id"], &json!(1), &json!(0)));
     assert_eq!(bots.until(|line| line["hit"]["body"] == "NewWall")["hit"]["material"], "Brick");
+}
+
+#[test]
+fn over_a_slow_and_lossy_link_clients_predict_hit_what_they_see_and_share_a_broken_wall() {
+    let site = Site::new();
+    site.add_node(json!({"name": "Start", "translation": [5, 0, 2.5], "extras": {"collision_marker": "spawn"}}));
+    site.cook("../host/level.hpk");
+    let (server, address, _) = site.serve("");
+    let relay = Relay::to(address.parse().unwrap(), Duration::from_millis(100), 0.05);
+    let play =
+        |options| Running::start(&mut site.server(&format!("bots level.hpk --connect {} {options}", relay.address)));
+    let early = play("--bots 4 --ticks 720");
+    let mut breaks = vec![server.event("broke")];
+    let late = play("--bots 1 --ticks 240");
+    let [early, late] = [early, late].map(|bots| Vec::from_iter(bots.lines.iter()));
+    breaks.extend(server.lines.try_iter().filter(|line| line["event"] == "broke"));
+    let count = |line: &Value, field: &str| line[field].as_u64().unwrap();
+    let events = |lines: &[Value], name: &str| Vec::from_iter(lines.iter().filter(|it| it["event"] == name).cloned());
+
+    for (lines, bots) in [(&early, 4), (&late, 1)] {
+        // A replica that differs from the server by one bit refuses the next delta, and its bot never gets to `done`.
+        let done = &events(lines, "done")[0];
+        assert!(count(done, "snapshots") == bots && count(done, "foreseen") > count(done, "corrected"), "{done}");
+        let seen = events(lines, "bricks");
+        for line in &seen {
+            let newest = breaks.iter().rfind(|it| count(it, "tick") <= count(line, "tick"));
+            assert_eq!(count(line, "bricks"), newest.map_or(16, |it| count(it, "bricks")), "{line}");
+        }
+        assert!((0..bots).all(|bot| seen.iter().any(|line| line["bot"] == bot && count(line, "bricks") < 16)));
+    }
+    assert!(count(&events(&early, "done")[0], "corrected") > 0, "players and props do get in the way");
+    assert!(count(&events(&late, "bricks")[0], "bricks") < 16, "the snapshot has the broken wall");
+
+    // In the 150 ms that a shot lags, its target runs three times its own radius.
+    let mut aimed = events(&early, "hit");
+    aimed.retain(|line| line["saw"].as_str().is_some_and(|name| name.starts_with("player")));
+    let granted = aimed.iter().filter(|line| line["hit"]["body"] == line["saw"]).count();
+    assert!(aimed.len() >= 20 && granted * 10 >= aimed.len() * 9, "{granted} of {}", aimed.len());
+    assert!(relay.lost() > 100);
 }
 
 #[test]

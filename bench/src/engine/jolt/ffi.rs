@@ -66,4 +66,20 @@ unsafe extern "C" {
         count: usize,
         answers: *mut f32,
     );
+
+    #[expect(improper_ctypes, reason = "a `Quat` is four aligned floats on both sides")]
+    pub fn jolt_arena(shapes: *const super::Shape, placements: *const Placed, count: usize) -> *mut c_void;
+    pub fn jolt_arena_free(arena: *mut c_void);
+    pub fn jolt_arena_world(arena: *mut c_void) -> *mut c_void;
+    #[expect(improper_ctypes, reason = "a `Quat` is four aligned floats on both sides")]
+    pub fn jolt_arena_add_props(
+        arena: *mut c_void,
+        shapes: *const super::Shape,
+        placements: *const Placed,
+        count: usize,
+    );
+    pub fn jolt_arena_kick(arena: *mut c_void, prop: usize, velocity: &Vec3);
+    pub fn jolt_arena_step(arena: *mut c_void, seconds: f32);
+    pub fn jolt_arena_save(arena: *mut c_void);
+    pub fn jolt_arena_restore(arena: *mut c_void) -> bool;
 }

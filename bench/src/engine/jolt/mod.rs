@@ -1,5 +1,6 @@
 //! Jolt Physics, through shim.cpp.
 
+mod arena;
 mod ffi;
 mod world;
 
@@ -11,6 +12,7 @@ use anyhow::{Result, ensure};
 use hullpack::glam::Vec3;
 use hullpack_cooker::TriangleMesh;
 
+pub use arena::JoltMatch;
 pub use world::{JoltLevels, JoltWorld};
 
 use super::{Cooked, Engine, Loader, Scene};

@@ -51,7 +51,7 @@ struct Walker {
     bool is_grounded;
 };
 
-// A physics system with one layer. Queries and changes go through the interfaces that take no locks.
+// Static bodies are on layer 0, and moving ones on layer 1. Queries and changes go through the interfaces without locks.
 struct World final : BroadPhaseLayerInterface {
     ObjectVsBroadPhaseLayerFilter all_broad_phase_layers;
     ObjectLayerPairFilter all_layers;
@@ -59,8 +59,24 @@ struct World final : BroadPhaseLayerInterface {
     Array<BodyID> bodies;
     Array<Ref<CharacterVirtual>> characters;
 
-    uint GetNumBroadPhaseLayers() const override { return 1; }
-    BroadPhaseLayer GetBroadPhaseLayer(ObjectLayer) const override { return BroadPhaseLayer(0); }
+    // `movers` is how many moving bodies it has room for.
+    World(const Shape *const *shapes, const Placed *placements, size_t count, uint movers) {
+        const uint contacts = max(64u, 16 * movers);
+        system.Init(count + movers, 0, contacts, contacts, *this, all_broad_phase_layers, all_layers);
+        BodyInterface &all = system.GetBodyInterfaceNoLock();
+        for (size_t i = 0; i < count; ++i) {
+            const Placed &placed = placements[i];
+            const Shape *shape = shapes[placed.piece];
+            if (Vec3(placed.scale) != Vec3::sOne()) shape = new ScaledShape(shape, Vec3(placed.scale));
+            BodyCreationSettings settings(shape, RVec3(placed.position), placed.rotation, EMotionType::Static, 0);
+            bodies.push_back(all.CreateBody(settings)->GetID());
+        }
+        Array<BodyID> batch = bodies; // Jolt reorders it.
+        all.AddBodiesFinalize(batch.data(), count, all.AddBodiesPrepare(batch.data(), count), EActivation::DontActivate);
+    }
+
+    uint GetNumBroadPhaseLayers() const override { return 2; }
+    BroadPhaseLayer GetBroadPhaseLayer(ObjectLayer layer) const override { return BroadPhaseLayer(layer); }
 };
 
 namespace {
@@ -209,19 +225,7 @@ void jolt_overlaps(const Shape *mesh, const Shape *sphere, const Query *queries,
 }
 
 World *jolt_world(const Shape *const *shapes, const Placed *placements, size_t count) {
-    auto *world = new World;
-    world->system.Init(count, 0, 64, 64, *world, world->all_broad_phase_layers, world->all_layers);
-    BodyInterface &bodies = world->system.GetBodyInterfaceNoLock();
-    for (size_t i = 0; i < count; ++i) {
-        const Placed &placed = placements[i];
-        const Shape *shape = shapes[placed.piece];
-        if (Vec3(placed.scale) != Vec3::sOne()) shape = new ScaledShape(shape, Vec3(placed.scale));
-        BodyCreationSettings settings(shape, RVec3(placed.position), placed.rotation, EMotionType::Static, 0);
-        world->bodies.push_back(bodies.CreateBody(settings)->GetID());
-    }
-    Array<BodyID> batch = world->bodies; // Jolt reorders it.
-    bodies.AddBodiesFinalize(batch.data(), count, bodies.AddBodiesPrepare(batch.data(), count), EActivation::DontActivate);
-    return world;
+    return new World(shapes, placements, count, 0);
 }
 
 // The shapes and then the bare placements, which load sooner than a PhysicsScene with its full settings of each body.
@@ -312,3 +316,5 @@ void jolt_world_sweeps(const World *world, const Shape *capsule, const Query *qu
 
 } // extern "C"
 #pragma GCC visibility pop
+
+#include "arena.inl"

@@ -15,8 +15,8 @@ use crate::workload::town::{Piece, Placed, Town};
 
 /// Shapes that are already built, and where they go.
 pub struct JoltWorld {
-    shapes: Rc<[Shape]>,
-    placements: Vec<Placed>,
+    pub(super) shapes: Rc<[Shape]>,
+    pub(super) placements: Vec<Placed>,
 }
 
 struct System {

@@ -1,0 +1,76 @@
+// A world that is stepped, on one thread. This is part of shim.cpp, so that Jolt is optimised together with all of it.
+
+#include <Jolt/Core/JobSystemSingleThreaded.h>
+#include <Jolt/Physics/StateRecorder.h>
+
+// Jolt's own recorder goes through a `stringstream`. A game that rolls back would use a buffer like this.
+struct Buffer final : StateRecorder {
+    Array<uint8> bytes;
+    size_t read = 0;
+
+    void WriteBytes(const void *data, size_t count) override {
+        const size_t end = bytes.size();
+        if (bytes.capacity() < end + count) bytes.reserve(2 * (end + count));
+        bytes.resize(end + count);
+        memcpy(bytes.data() + end, data, count);
+    }
+    void ReadBytes(void *data, size_t count) override { memcpy(data, bytes.data() + read, count), read += count; }
+    bool IsEOF() const override { return read > bytes.size(); }
+    bool IsFailed() const override { return false; }
+};
+
+struct OnlyMovers final : StateRecorderFilter {
+    bool ShouldSaveBody(const Body &body) const override { return !body.IsStatic(); }
+};
+
+struct Arena {
+    World world;
+    TempAllocatorImpl scratch{32 << 20};
+    JobSystemSingleThreaded jobs{cMaxPhysicsJobs};
+    Array<BodyID> props;
+    Buffer saved;
+};
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+Arena *jolt_arena(const Shape *const *shapes, const Placed *placements, size_t count) {
+    auto *arena = new Arena{World(shapes, placements, count, 1024)};
+    arena->world.system.OptimizeBroadPhase();
+    return arena;
+}
+
+void jolt_arena_free(Arena *arena) { delete arena; }
+
+World *jolt_arena_world(Arena *arena) { return &arena->world; }
+
+void jolt_arena_add_props(Arena *arena, const Shape *const *shapes, const Placed *placements, size_t count) {
+    for (size_t i = 0; i < count; ++i) {
+        const Placed &placed = placements[i];
+        BodyCreationSettings settings(shapes[placed.piece], RVec3(placed.position), placed.rotation, EMotionType::Dynamic, 1);
+        arena->props.push_back(arena->world.system.GetBodyInterfaceNoLock().CreateAndAddBody(settings, EActivation::Activate));
+    }
+}
+
+void jolt_arena_kick(Arena *arena, size_t prop, const Float3 *velocity) {
+    arena->world.system.GetBodyInterfaceNoLock().SetLinearVelocity(arena->props[prop], Vec3(*velocity));
+}
+
+void jolt_arena_step(Arena *arena, float seconds) { arena->world.system.Update(seconds, 1, &arena->scratch, &arena->jobs); }
+
+void jolt_arena_save(Arena *arena) {
+    const OnlyMovers filter;
+    arena->saved.bytes.clear();
+    arena->world.system.SaveState(arena->saved, EStateRecorderState::All, &filter);
+    for (const auto &character : arena->world.characters) character->SaveState(arena->saved);
+}
+
+bool jolt_arena_restore(Arena *arena) {
+    arena->saved.read = 0;
+    if (!arena->world.system.RestoreState(arena->saved)) return false;
+    for (const auto &character : arena->world.characters) character->RestoreState(arena->saved);
+    return arena->saved.read == arena->saved.bytes.size();
+}
+
+} // extern "C"
+#pragma GCC visibility pop
