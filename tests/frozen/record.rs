@@ -59,6 +59,7 @@ fn answers(name: &str) -> Result<Vec<Value>> {
         lines.extend(world.prefab_of(level)?.map(|prefab| json!({"prefab": prefab})));
         lines.extend(world.markers_of(level)?.map(marker));
     }
+    lines.extend(world.tick().map(|tick| json!({"tick": tick})));
     lines.extend(world.characters().map(character));
     for placed in world.bodies() {
         lines.push(body(&world, placed));
@@ -273,6 +274,7 @@ mod tests {
             "2-instances.snapshot",
             "2-joints.snapshot",
             "2-layers.snapshot",
+            "2-simulation.snapshot",
         ] {
             let recorded = String::from_utf8(read(&format!("{name}.jsonl")).unwrap()).unwrap();
             let answers = answers(name).unwrap();

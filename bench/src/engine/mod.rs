@@ -101,7 +101,7 @@ pub struct Walker {
 }
 
 /// In seconds.
-const TICK: f32 = 1.0 / 60.0;
+pub const TICK: f32 = 1.0 / 60.0;
 
 /// The loop of every [`Scene`] that is written in Rust.
 #[inline]

@@ -10,6 +10,7 @@ mod save_to_live;
 mod scaling;
 mod sharing;
 mod step;
+mod walks;
 mod world;
 
 use std::cell::RefCell;
@@ -47,6 +48,7 @@ pub enum Measure {
     Hull,
     PropSweep,
     Character,
+    Walks,
     WorldRay,
     WorldSweep,
     Instantiate,
@@ -93,6 +95,8 @@ impl Measure {
             Self::Cook | Self::Bytes | Self::Load | Self::LoadAgain | Self::PrivateMemory => None,
             Self::RayLong | Self::RayProbe | Self::RayAny | Self::SweepShort | Self::SweepLong | Self::Overlap => None,
             Self::LevelCook | Self::LevelLoad | Self::LevelRay | Self::LevelSweep => None,
+            // It is taken of files alone.
+            Self::Walks => Some(|_| Ok(())),
             Self::Hull => Some(hull::measure),
             Self::PropSweep => Some(props::measure),
             Self::Character => Some(character::measure),
@@ -137,6 +141,9 @@ pub fn run(options: &Options) -> Result<Vec<Row>> {
         take_all(&of_towns, &name, authored, flattened)?;
         for measure in options.measures().filter(|measure| measure.is_of_props()) {
             step::on_level(&run(measure), &name, level).with_context(|| format!("{} of {name}", measure.name()))?;
+        }
+        if options.measures().any(|measure| measure == Measure::Walks) {
+            walks::on_level(&run(Measure::Walks), &name, level).with_context(|| format!("walks of {name}"))?;
         }
     }
     for measure in options.measures().filter(|_| !options.files_only) {

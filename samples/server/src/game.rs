@@ -6,8 +6,8 @@ use hullpack::backend::Backend;
 use hullpack::glam::{Vec2, Vec3};
 use hullpack::past::{Past, PastHit};
 use hullpack::{
-    Body, BodyId, Character, CharacterId, CharacterSettings, Digest, Filter, LayerId, LevelId, Motion, Pack, Ray, ReloadReport,
-    World,
+    Body, BodyId, Character, CharacterId, CharacterSettings, Digest, Filter, LayerId, LevelId, Motion, Pack, Ray,
+    ReloadReport, World,
 };
 use hullpack_rapier::Rapier;
 
@@ -86,7 +86,15 @@ impl Game {
         let level = world.instantiate(&pack)?;
         world.set_history_length(HISTORY);
         let spawner = Spawner::new(&world, level)?;
-        Ok(Self { world, level, pack: pack.id(), spawner, random: Rng::with_seed(0), players_ever: 0, has_broken: false })
+        Ok(Self {
+            world,
+            level,
+            pack: pack.id(),
+            spawner,
+            random: Rng::with_seed(0),
+            players_ever: 0,
+            has_broken: false,
+        })
     }
 
     pub(crate) fn world(&self) -> &World<Rapier> {

@@ -42,7 +42,8 @@ fn seeds() -> Vec<Vec<u8>> {
         world.record_tick(7);
         world.snapshot()
     };
-    PACKS.iter().map(played).collect()
+    let simulated = include_bytes!("../../frozen/2-simulation.snapshot").to_vec();
+    PACKS.iter().map(played).chain([simulated]).collect()
 }
 
 /// Fields are not aligned.

@@ -224,3 +224,13 @@ fn a_late_joiner_gets_every_pose_and_sleeper_and_then_simulates_nearly_alike() {
         assert_near(position(&first, body.id()).distance(body.pose().position), 0.0, 0.01);
     }
 }
+
+#[test]
+fn a_frozen_snapshot_keeps_its_gravity_and_its_sleepers() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/frozen/2-simulation.snapshot");
+    let (mut world, saved) = (simulation(), std::fs::read(path).unwrap());
+    world.restore(&saved, []).unwrap();
+    assert!(world.snapshot() == saved);
+    let asleep = ["Resting", "Falling"].map(|name| world.is_asleep(world.find_body(name).unwrap()).unwrap());
+    assert_eq!((world.gravity(), asleep), (Some(Vec3::NEG_Y * 3.0), [true, false]));
+}
