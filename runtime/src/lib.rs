@@ -22,7 +22,8 @@
 //! | Ask about a shape or a world | [`Ray`], [`Sweep`], [`Overlap`], [`Filter`] |
 //! | Scale, mirror or edit a body | [`Candidate`], [`World::commit`] |
 //! | Join bodies, tune them, or hear what they touch | [`joint`], [`dynamics`], [`World::events`] |
-//! | Move players | [`Character`], [`World::walk_character`] |
+//! | Move players | [`Character`], [`World::walk_character`], [`RigidCharacter`] |
+//! | Drive cars, tanks and motorcycles | [`vehicle`] |
 //! | Follow a new cook, or save a world | [`World::reload`], [`World::snapshot`] |
 //! | Play over a network | [`World::checkpoint`], [`past`], [`replication`] |
 //!
@@ -45,6 +46,7 @@ mod query;
 mod shape;
 mod stage;
 mod tree;
+pub mod vehicle;
 mod world;
 
 /// What a pack holds beside its level's bodies: prefabs, markers and custom properties.
@@ -64,7 +66,8 @@ pub mod replication {
 pub use artifact::Registry;
 pub use body::{Body, BodyId, BodyState, Filter, LayerId, LayerMask, LevelId, NewBody};
 pub use character::{
-    Character, CharacterContact, CharacterId, CharacterSettings, CharacterState, Ground, Touched, Walk,
+    Character, CharacterContact, CharacterId, CharacterSettings, CharacterState, Ground, RigidCharacter,
+    RigidCharacterSettings, Touched, Walk,
 };
 pub use glam;
 pub use hullpack_schema::format::FormatError;

@@ -50,12 +50,15 @@ pub struct Material {
 }
 
 impl Material {
+    #[doc(hidden)]
+    pub const DEFAULT_FRICTION: f32 = 0.6;
+
     /// A material with the default coefficients, which surfaces without a material have too.
     pub fn new(name: impl Into<String>) -> Self {
         let combine = Combine::Unspecified;
         Self {
             name: name.into(),
-            friction: 0.6,
+            friction: Self::DEFAULT_FRICTION,
             restitution: 0.0,
             friction_combine: combine,
             restitution_combine: combine,

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-const RUNTIME: &str =
-    "journal math tree kernel artifact shape contact query pack body joint stage character past dynamics backend world";
+const RUNTIME: &str = "journal math tree kernel artifact shape contact query pack body joint stage character vehicle past dynamics backend world";
 const COOKER: &str = "aabb report description store import validate cook pack driver cli";
 
 fn sources(folder: &Path) -> Vec<PathBuf> {

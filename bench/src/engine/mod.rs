@@ -10,6 +10,7 @@ pub mod ours_match;
 pub mod ours_world;
 pub mod parry;
 pub mod rapier;
+pub mod vehicles;
 
 use std::path::Path;
 

@@ -10,6 +10,7 @@ mod save_to_live;
 mod scaling;
 mod sharing;
 mod step;
+mod vehicles;
 mod walks;
 mod world;
 
@@ -59,6 +60,8 @@ pub enum Measure {
     StepChurn,
     Rollback,
     PastRay,
+    Vehicle,
+    Handling,
     SaveToLive,
     CookThreads,
     CookMemory,
@@ -68,6 +71,8 @@ pub enum Measure {
     LoadOneShape,
     SharedMemory,
 }
+
+type OnAFile = fn(&Run<'_>, &str, &file::Level) -> Result<()>;
 
 impl Measure {
     /// Whether it only runs when asked for by name.
@@ -80,9 +85,14 @@ impl Measure {
         matches!(self, Self::LevelCook | Self::LevelLoad | Self::LevelRay | Self::LevelSweep)
     }
 
-    /// Whether it is taken of each file, and of the town too.
-    fn is_of_props(self) -> bool {
-        matches!(self, Self::StepBoxes | Self::StepHulls | Self::StepFirst)
+    /// How it is taken of each file, if things are to move about that.
+    fn on_a_file(self) -> Option<OnAFile> {
+        match self {
+            Self::StepBoxes | Self::StepHulls | Self::StepFirst => Some(step::on_level),
+            Self::Walks => Some(walks::on_level),
+            Self::Vehicle => Some(vehicles::on_level),
+            _ => None,
+        }
     }
 
     fn name(self) -> String {
@@ -95,8 +105,9 @@ impl Measure {
             Self::Cook | Self::Bytes | Self::Load | Self::LoadAgain | Self::PrivateMemory => None,
             Self::RayLong | Self::RayProbe | Self::RayAny | Self::SweepShort | Self::SweepLong | Self::Overlap => None,
             Self::LevelCook | Self::LevelLoad | Self::LevelRay | Self::LevelSweep => None,
-            // It is taken of files alone.
-            Self::Walks => Some(|_| Ok(())),
+            // These are taken of files alone.
+            Self::Walks | Self::Vehicle => Some(|_| Ok(())),
+            Self::Handling => Some(vehicles::handling),
             Self::Hull => Some(hull::measure),
             Self::PropSweep => Some(props::measure),
             Self::Character => Some(character::measure),
@@ -139,11 +150,8 @@ pub fn run(options: &Options) -> Result<Vec<Row>> {
         let level @ file::Level { flattened, authored } = &file::read(path)?;
         take_all(&of_meshes, &name, flattened, flattened)?;
         take_all(&of_towns, &name, authored, flattened)?;
-        for measure in options.measures().filter(|measure| measure.is_of_props()) {
-            step::on_level(&run(measure), &name, level).with_context(|| format!("{} of {name}", measure.name()))?;
-        }
-        if options.measures().any(|measure| measure == Measure::Walks) {
-            walks::on_level(&run(Measure::Walks), &name, level).with_context(|| format!("walks of {name}"))?;
+        for (measure, take) in options.measures().filter_map(|measure| Some((measure, measure.on_a_file()?))) {
+            take(&run(measure), &name, level).with_context(|| format!("{} of {name}", measure.name()))?;
         }
     }
     for measure in options.measures().filter(|_| !options.files_only) {

@@ -60,6 +60,7 @@ macro_rules! setters {
         }
     )*};
 }
+pub(super) use setters;
 
 impl CharacterSettings {
     /// The defaults, with another shape.

@@ -31,7 +31,7 @@ pub(crate) trait Surface {
 pub(crate) struct Triangle {
     pub(super) corners: [DVec3; 3],
     /// Out of the front. Unit length, or zero if the triangle has no area.
-    pub(super) normal: DVec3,
+    pub(crate) normal: DVec3,
     real_edges: RealEdges,
 }
 
@@ -112,6 +112,26 @@ impl Triangle {
     fn is_flush_at(&self, other: &Self, point: DVec3, slack: f64) -> bool {
         self.normal.cross(other.normal).length() <= SlopeError::MOST
             && capsule_triangle::gap(DVec3::ZERO, &self.moved(-point)).distance <= slack + TOO_CLOSE_TO_AIM
+    }
+
+    /// Where a probe that starts clear of the plane would meet that, and whether it then meets the face itself.
+    ///
+    /// The distance is zero if it does not start clear. No part of the triangle is met any sooner.
+    #[inline]
+    pub(crate) fn cast_at_plane(&self, probe: &Solid<'_>, path: &Path) -> Option<(Impact, bool)> {
+        let Side { normal, lowest, gap } = self.moved(-probe.center).side(probe);
+        let t = if gap > path.near { path.reach(0.0, gap, normal)? } else { 0.0 };
+        let point = probe.center + lowest + path.direction * t;
+        Some((Impact { t, normal, point }, t > 0.0 && self.is_under(point)))
+    }
+
+    /// Whether all of it is farther than `reach` from a point of its plane, as seen from one of its edges.
+    #[inline]
+    pub(crate) fn is_beyond(&self, point: DVec3, reach: f64) -> bool {
+        self.edges().iter().any(|&(from, along)| {
+            let outside = along.cross(self.normal).dot(point - from);
+            outside > 0.0 && outside * outside > reach * reach * along.length_squared()
+        })
     }
 
     /// As [`Obstacle::contact`], with the triangle's neighbours to consult if it has any.

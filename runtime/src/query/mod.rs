@@ -3,6 +3,7 @@
 mod convex;
 mod distance;
 mod hit;
+mod landing;
 mod overlap;
 pub(crate) mod pieces;
 pub(crate) mod ray;
@@ -14,6 +15,7 @@ mod tests;
 
 pub(crate) use distance::DistanceQuery;
 pub use hit::Hit;
+pub(crate) use landing::{Incline, Landing};
 pub use overlap::Overlap;
 use pieces::Placed;
 pub use ray::Ray;

@@ -109,6 +109,7 @@ impl Earlier<'_> {
             vacant: (kept, self.vacant.values().filter_map(|id| id.copied()).collect()),
             characters: owned(&self.characters),
             joints: owned(&self.joints),
+            rigs: owned(&self.rigs),
             levels: owned(&self.levels),
         }
     }

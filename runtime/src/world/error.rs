@@ -109,6 +109,21 @@ pub enum WorldError {
         /// The oldest and the newest tick of the history, unless it is empty.
         kept: Option<RangeInclusive<u64>>,
     },
+    /// The body is no chassis.
+    #[error("body {0:?} has no vehicle; give it one with `add_vehicle`")]
+    NoVehicle(BodyId),
+    /// A vehicle's settings or controls would break a rule.
+    #[error("vehicle {name:?}: {rule}")]
+    #[non_exhaustive]
+    InvalidVehicle {
+        /// The name of its chassis.
+        name: String,
+        /// The setting, and the rule that it breaks.
+        rule: String,
+    },
+    /// The body is no rigid character.
+    #[error("body {0:?} is no rigid character; make one with `spawn_rigid_character`")]
+    NoRigidCharacter(BodyId),
 }
 
 fn describe_history(kept: &Option<RangeInclusive<u64>>) -> String {
@@ -175,6 +190,12 @@ pub enum WorldErrorKind {
     ForeignCheckpoint = 24,
     /// A tick is older than the history, or has not been recorded.
     UnknownTick = 25,
+    /// The body is no chassis.
+    NoVehicle = 26,
+    /// A vehicle's settings or controls break a rule.
+    InvalidVehicle = 27,
+    /// The body is no rigid character.
+    NoRigidCharacter = 28,
 }
 
 impl WorldError {
@@ -201,6 +222,9 @@ impl WorldError {
             Self::InvalidGravity(..) => WorldErrorKind::InvalidGravity,
             Self::ForeignCheckpoint => WorldErrorKind::ForeignCheckpoint,
             Self::UnknownTick { .. } => WorldErrorKind::UnknownTick,
+            Self::NoVehicle(..) => WorldErrorKind::NoVehicle,
+            Self::InvalidVehicle { .. } => WorldErrorKind::InvalidVehicle,
+            Self::NoRigidCharacter(..) => WorldErrorKind::NoRigidCharacter,
         }
     }
 

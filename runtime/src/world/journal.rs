@@ -6,7 +6,7 @@
 //!   +-------------+-------------------+-----------------+
 //! ```
 //!
-//! A page has the *image* of each body, character, joint and level that changed after its mark, as that was at the mark.
+//! A page has the *image* of each body, character, joint, rig and level that changed after its mark, as that was at the mark.
 //! So the world at a mark is the present one, overlaid with the earliest image of each. Checkpoints, recorded ticks
 //! and the state hash are all marks, and each costs what has changed since. The journal only grows forward: a rewind
 //! is one more change. A page whose mark is dropped joins the one before it, so an old mark costs no memory per tick.
@@ -19,6 +19,7 @@ use glam::DVec3;
 
 use super::World;
 use super::level::Level;
+use super::rigs::Rig;
 use crate::backend::Backend;
 use crate::body::{Body, BodyId, Layers, LevelId};
 use crate::character::{Character, CharacterId};
@@ -58,6 +59,7 @@ struct AllImages {
     vacant: Images<u32, BodyId>,
     characters: Images<CharacterId, Character>,
     joints: Images<JointId, Joint>,
+    rigs: Images<u32, Rig>,
     levels: Images<LevelId, Level>,
 }
 
@@ -70,6 +72,7 @@ impl AllImages {
         absorb(&mut self.vacant, later.vacant);
         absorb(&mut self.characters, later.characters);
         absorb(&mut self.joints, later.joints);
+        absorb(&mut self.rigs, later.rigs);
         absorb(&mut self.levels, later.levels);
     }
 }
@@ -86,6 +89,7 @@ pub(super) struct Earlier<'a> {
     pub(super) vacant: Overlay<'a, u32, BodyId>,
     pub(super) characters: Overlay<'a, CharacterId, Character>,
     pub(super) joints: Overlay<'a, JointId, Joint>,
+    pub(super) rigs: Overlay<'a, u32, Rig>,
     pub(super) levels: Overlay<'a, LevelId, Level>,
 }
 
@@ -177,6 +181,7 @@ impl<B: Backend> World<B> {
             vacant: self.stage.bodies.vacant_before.turn(is_on),
             characters: self.characters.before.turn(is_on),
             joints: self.joints.before.turn(is_on),
+            rigs: self.rigs.before.turn(is_on),
             levels: self.journal.levels.turn(is_on),
         }
     }
@@ -190,6 +195,7 @@ impl<B: Backend> World<B> {
             vacant: overlay(images(pages, |all| &all.vacant, &bodies.vacant_before)),
             characters: overlay(images(pages, |all| &all.characters, &self.characters.before)),
             joints: overlay(images(pages, |all| &all.joints, &self.joints.before)),
+            rigs: overlay(images(pages, |all| &all.rigs, &self.rigs.before)),
             levels: overlay(images(pages, |all| &all.levels, &self.journal.levels)),
         })
     }

@@ -11,6 +11,7 @@ mod joints;
 mod journal;
 mod level;
 mod query;
+mod rigs;
 mod save;
 mod step;
 
@@ -48,6 +49,7 @@ pub struct World<B: Backend = QueryOnly> {
     coasting: BTreeSet<BodyId>,
     destinations: step::Destinations,
     joints: JointTable,
+    rigs: rigs::Rigs,
     triggers: Triggers,
     visits: Visits,
     happenings: events::Happenings,
@@ -96,6 +98,7 @@ impl<B: Backend> World<B> {
             coasting: BTreeSet::new(),
             destinations: BTreeMap::new(),
             joints: JointTable::default(),
+            rigs: Default::default(),
             triggers: Triggers::default(),
             visits: Visits::default(),
             happenings: Default::default(),

@@ -76,12 +76,15 @@ impl<B: Backend> World<B> {
         self.note_riders();
         self.load_dynamic_ground(seconds);
         self.set_off(seconds);
+        self.roll_vehicles(seconds);
+        self.hold_rigid_characters();
         if let Some(dynamics) = self.backend.as_dynamics_mut() {
             dynamics.prepare(Scene(&self.stage), seconds);
         }
         self.advance(seconds);
         self.carry_riders();
         self.strike_characters(seconds);
+        self.ground_rigid_characters();
         self.gather_events();
     }
 

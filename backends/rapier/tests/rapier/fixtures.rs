@@ -7,6 +7,8 @@ use hullpack_rapier::Rapier;
 
 pub(crate) const TICK: f32 = 1.0 / 60.0;
 
+pub(crate) type Simulation = World<Rapier>;
+
 pub(crate) fn pack(description: &Description) -> Pack {
     let cooked = Cooker::new(SigningKey::from_seed([7; 32])).cook(description).unwrap();
     Pack::from_bytes(cooked.to_bytes(), &Trust::any_signer()).unwrap()

@@ -9,5 +9,7 @@ mod groups;
 mod joints;
 mod network;
 mod own_world;
+mod rigid_characters;
 mod seams;
+mod vehicles;
 mod world;

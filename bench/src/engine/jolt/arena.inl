@@ -2,6 +2,7 @@
 
 #include <Jolt/Core/JobSystemSingleThreaded.h>
 #include <Jolt/Physics/StateRecorder.h>
+#include <Jolt/Physics/Vehicle/VehicleConstraint.h>
 
 // Jolt's own recorder goes through a `stringstream`. A game that rolls back would use a buffer like this.
 struct Buffer final : StateRecorder {
@@ -23,12 +24,16 @@ struct OnlyMovers final : StateRecorderFilter {
     bool ShouldSaveBody(const Body &body) const override { return !body.IsStatic(); }
 };
 
+// That of hullpack's default material.
+constexpr float FRICTION = 0.6f;
+
 struct Arena {
     World world;
     TempAllocatorImpl scratch{32 << 20};
     JobSystemSingleThreaded jobs{cMaxPhysicsJobs};
     Array<BodyID> props;
     Buffer saved;
+    Array<Ref<VehicleConstraint>> vehicles;
 };
 
 #pragma GCC visibility push(default)
@@ -36,6 +41,7 @@ extern "C" {
 
 Arena *jolt_arena(const Shape *const *shapes, const Placed *placements, size_t count) {
     auto *arena = new Arena{World(shapes, placements, count, 1024)};
+    for (BodyID body : arena->world.bodies) arena->world.system.GetBodyInterfaceNoLock().SetFriction(body, FRICTION);
     arena->world.system.OptimizeBroadPhase();
     return arena;
 }

@@ -9,10 +9,19 @@ use oxijolt_sys as _;
 
 use super::Jolt;
 use crate::engine::Walker;
+use crate::engine::vehicles::{Model, Pedals};
 use crate::workload::queries::Query;
 use crate::workload::town::Placed;
 
 pub type Shape = *const c_void;
+
+#[derive(Default)]
+#[repr(C)]
+pub struct Place {
+    pub position: Vec3,
+    pub rotation: [f32; 4],
+    pub velocity: Vec3,
+}
 
 unsafe extern "C" {
     pub fn jolt_start();
@@ -82,4 +91,8 @@ unsafe extern "C" {
     pub fn jolt_arena_step(arena: *mut c_void, seconds: f32);
     pub fn jolt_arena_save(arena: *mut c_void);
     pub fn jolt_arena_restore(arena: *mut c_void) -> bool;
+    pub fn jolt_arena_add_vehicle(arena: *mut c_void, model: Model, place: &Place);
+    pub fn jolt_arena_drive(arena: *mut c_void, vehicle: usize, model: Model, pedals: Pedals);
+    pub fn jolt_arena_tow(arena: *mut c_void, vehicle: usize, place: &Place);
+    pub fn jolt_arena_locate(arena: *mut c_void, vehicle: usize, place: &mut Place);
 }

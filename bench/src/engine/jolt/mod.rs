@@ -12,7 +12,7 @@ use anyhow::{Result, ensure};
 use hullpack::glam::Vec3;
 use hullpack_cooker::TriangleMesh;
 
-pub use arena::JoltMatch;
+pub use arena::{Arena, JoltMatch};
 pub use world::{JoltLevels, JoltWorld};
 
 use super::{Cooked, Engine, Loader, Scene};

@@ -318,3 +318,4 @@ void jolt_world_sweeps(const World *world, const Shape *capsule, const Query *qu
 #pragma GCC visibility pop
 
 #include "arena.inl"
+#include "vehicles.inl"

@@ -382,10 +382,13 @@ impl<B: Backend> World<B> {
         for &id in removals {
             self.publish_removal(id);
             self.stage.bodies.remove(id);
+            if self.rigs.at(id.slot).is_some() {
+                self.rigs.put(id.slot, None);
+            }
         }
     }
 
-    /// Takes a body out of all but the table of bodies and the backend.
+    /// Takes a body out of all but the backend, and the tables of bodies and rigs.
     fn publish_removal(&mut self, id: BodyId) {
         if let Some(body) = self.stage.bodies.get(id) {
             self.feed.record(body, || Change::Removed);

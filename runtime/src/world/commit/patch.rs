@@ -12,6 +12,7 @@ use crate::joint::{Joint, JointId};
 use crate::stage::Proxy;
 use crate::world::journal::Globals;
 use crate::world::level::Level;
+use crate::world::rigs::Rig;
 use crate::world::{World, WorldError};
 
 /// What some of a world's keys are to hold, ids and generations included. The world that it leaves must be a valid one.
@@ -23,12 +24,17 @@ pub(in crate::world) struct Patch {
     pub(in crate::world) vacant: (usize, Vec<BodyId>),
     pub(in crate::world) characters: Vec<(CharacterId, Option<Character>)>,
     pub(in crate::world) joints: Vec<(JointId, Option<Joint>)>,
+    /// By slot.
+    pub(in crate::world) rigs: Vec<(u32, Option<Rig>)>,
     pub(in crate::world) levels: Vec<(LevelId, Option<Level>)>,
 }
 
 impl<B: Backend> World<B> {
     /// Takes the backend to a patch, reads it back, and publishes it. After an error, the world is as it was.
     pub(in crate::world) fn commit_patch(&mut self, patch: Patch) -> Result<(), WorldError> {
+        if patch.rigs.iter().any(|(_, rig)| rig.is_some()) {
+            self.require_forces("vehicles and rigid characters")?;
+        }
         if !self.backend.ignores_bodies() {
             let (bodies, layers) = (&self.stage.bodies, [&self.stage.layers, &patch.globals.layers]);
             let mut changes = Changes {
@@ -48,7 +54,7 @@ impl<B: Backend> World<B> {
 
     /// Makes a patch that the backend already holds visible to queries and the feed. Nothing here can fail.
     pub(in crate::world) fn publish_patch(&mut self, patch: Patch) {
-        let Patch { globals, bodies, vacant: (kept, vacant), characters, joints, levels } = patch;
+        let Patch { globals, bodies, vacant: (kept, vacant), characters, joints, rigs, levels } = patch;
         self.feed.begin_batch();
         let mut spawned = Vec::new();
         for (slot, new) in bodies {
@@ -75,6 +81,7 @@ impl<B: Backend> World<B> {
                 None => _ = self.joints.remove(id),
             }
         }
+        rigs.into_iter().for_each(|(slot, rig)| self.rigs.put(slot, rig));
         levels.into_iter().for_each(|(id, level)| self.put_level(id, level));
 
         let Globals { origin, layers, slot_count, issued_joints, next_level } = globals;

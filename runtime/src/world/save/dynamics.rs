@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Quat, Vec3};
 use hullpack_schema::{Axes, Axis, Constraint, Drive, DriveMode, Freedom, Inertia, Limit, Spring, Tuning};
 
-use super::wire::{Reader, Tag, Wire, Writer, record, stored_as};
+use super::wire::{Reader, Tag, Unbounded, Wire, Writer, record, stored_as};
 use super::{SnapshotError, malformed, require};
 use crate::backend::Backend;
 use crate::body::{Body, BodyId, BodyTable, LayerId, Layers, LevelId};
@@ -119,11 +119,6 @@ impl SavedJoint {
     }
 }
 
-/// A number that may be infinite, which a plain `f32` in a snapshot may not.
-#[derive(Clone, Copy, Default)]
-struct Unbounded(f32);
-
-stored_as!(Unbounded: u32, |number| number.0.to_bits(), |bits| Some(Self(f32::from_bits(bits))));
 stored_as!(Axes: u8, |axes| axes.to_bits(), Self::from_bits);
 stored_as!(Axis: u8, |&axis| axis as u8, |code| Self::from_code(code.into()));
 stored_as!(Freedom: u8, |&freedom| freedom as u8, |code| Self::from_code(code.into()));

@@ -11,6 +11,7 @@ use crate::joint::{Joint, JointId};
 use crate::world::World;
 use crate::world::journal::{Globals, Overlay};
 use crate::world::level::Level;
+use crate::world::rigs::Rig;
 
 /// One term of the sum.
 trait Term<Key>: Record {
@@ -41,6 +42,7 @@ terms! {
     3: Character, CharacterId, |_, id| (id.0, 0);
     4: Joint, JointId, |_, id| (id.0, 0);
     5: Level, LevelId, |_, id| (id.0, 0);
+    6: Rig, u32, |_, slot| (slot.into(), 0);
 }
 
 #[derive(Default)]
@@ -71,7 +73,7 @@ impl Sum {
 }
 
 impl<B: Backend> World<B> {
-    /// A hash of the bodies, characters, joints, layers and levels, and of the ids to come, for finding a desync.
+    /// A hash of the bodies, characters, vehicles, joints, layers and levels, and of the ids to come, for finding a desync.
     ///
     /// It follows from that state alone, whatever the way there, the backend or the machine, but may differ between
     /// releases. The first call visits everything, and later ones only what has changed. It is not cryptographic.
@@ -87,12 +89,14 @@ impl<B: Backend> World<B> {
             sum.update(&earlier.characters, |id| self.characters.get(id));
             sum.update(&earlier.joints, |id| self.joints.get(id));
             sum.update(&earlier.levels, |id| self.levels.get(&id));
+            sum.update(&earlier.rigs, |slot| self.rigs.at(slot));
         } else {
             sum.add(bodies.iter().map(|body| (body.id.slot, body)));
             sum.add((0..).zip(bodies.vacant()));
             sum.add(self.characters().map(|character| (character.id, character)));
             sum.add(self.joints().map(|joint| (joint.id, joint)));
             sum.add(self.levels.iter().map(|(&id, level)| (id, level)));
+            sum.add(self.rigs.iter());
         }
         sum.replace((), None, Some(&self.globals()));
         self.hashed = None;

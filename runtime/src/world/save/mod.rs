@@ -6,6 +6,7 @@ mod dynamics;
 mod hash;
 mod levels;
 mod records;
+mod rigs;
 mod shapes;
 mod simulation;
 mod v1;
@@ -145,6 +146,7 @@ impl<B: Backend> World<B> {
         self.put_characters(&mut out);
         self.put_simulation(&mut out);
         self.tick().inspect(|tick| out.put_section(TICK, tick));
+        rigs::put(&self.rigs, &mut out);
         out.finish()
     }
 
@@ -173,6 +175,7 @@ impl<B: Backend> World<B> {
         let SavedDynamics { joints, destinations, inside } = dynamics::take(&mut input, &mut bodies, &layers)?;
         let visits = characters::take(&mut input, &mut characters)?;
         let (simulation, tick) = (Simulation::take(&mut input)?, input.take_section(TICK)?);
+        let rigs = rigs::take(&mut input, &bodies)?;
         input.finish()?;
         levels::complete(&mut levels, instances, &mut bodies, next_level)?;
         layer_use.apply(&mut layers)?;
@@ -191,6 +194,7 @@ impl<B: Backend> World<B> {
                 characters.iter().map(|it| (it.id, it.clone())),
             ),
             joints: replacing(self.joints().map(Joint::id), joints.iter().map(|joint| (joint.id, joint.clone()))),
+            rigs: replacing(self.rigs.iter().map(|(slot, _)| slot), rigs),
             levels: replacing(self.levels.keys().copied(), levels),
         })
         .map_err(SnapshotError::Refused)?;

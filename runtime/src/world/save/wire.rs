@@ -225,6 +225,12 @@ stored_as!(Quat: [f32; 4], |turn| turn.to_array(), |numbers| Some(Self::from_arr
 stored_as!(DQuat: [f64; 4], |turn| turn.to_array(), |numbers| Some(Self::from_array(numbers)));
 stored_as!(Digest: [u8; 32], |hash| *hash.as_bytes(), |bytes| Some(Self::from_bytes(bytes)));
 
+/// A number that may be infinite, which a plain `f32` in a snapshot may not.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Unbounded(pub(super) f32);
+
+stored_as!(Unbounded: u32, |number| number.0.to_bits(), |bits| Some(Self(f32::from_bits(bits))));
+
 impl<T: Wire + Copy + Default, const N: usize> Wire for [T; N] {
     fn put(&self, out: &mut Writer) {
         self.iter().for_each(|item| item.put(out));

@@ -6,9 +6,10 @@ use hullpack::backend::Backend;
 use hullpack::dynamics::Tuning;
 use hullpack::glam::{DQuat, Vec3};
 use hullpack::joint::{Anchor, Axis, Constraint, Joint, NewJoint};
+use hullpack::vehicle::{Controls, VehicleSettings, Wheel};
 use hullpack::{
     Body, BodyId, Character, CharacterId, CharacterSettings, Layer, LayerFilter, LayerId, Motion, NewBody, Pack, Part,
-    Pose, Primitive, Shape, Transform, Trust, Velocity, World, WorldError,
+    Pose, Primitive, RigidCharacterSettings, Shape, Transform, Trust, Velocity, World, WorldError,
 };
 use hullpack_cooker::{Cooker, SigningKey};
 
@@ -74,7 +75,7 @@ fn change(world: &mut World<impl Backend>, random: &mut Random) -> Option<Result
     let free = |body: &&Body| body.name() != "floor" && world.character_of(body.id()).is_none();
     let bodies = Vec::from_iter(world.bodies().filter(free).map(Body::id));
     let [body, other] = [(); 2].map(|()| random.pick(bodies.iter().copied()));
-    Some(match random.below(16) {
+    Some(match random.below(18) {
         0..3 if bodies.len() < 40 => spawn(world, random),
         0..3 => world.remove(body?),
         3..6 => edit(world, body?, random),
@@ -102,6 +103,11 @@ fn change(world: &mut World<impl Backend>, random: &mut Random) -> Option<Result
                 world.set_constraint(joint, Constraint::rope(3.0))
             }
         }
+        13 if bodies.len() < 40 && random.below(6) == 0 => {
+            world.spawn_rigid_character(RigidCharacterSettings::default(), spot(random)).map(drop)
+        }
+        13 => world.walk_rigid_character(body?, random.vector() * 9.0, 3.0, 1.0),
+        14 => change_vehicle(world, body?, random),
         12 => change_levels(world, random)?,
         _ => change_character(world, CharacterId(random.below(6) as u64 * 1000), random),
     })
@@ -161,6 +167,18 @@ fn change_levels(world: &mut World<impl Backend>, random: &mut Random) -> Option
             world.define_layer(&Layer::new(["a", "b"][random.below(2)]).with_filter(filter)).map(drop)
         }
     })
+}
+
+fn change_vehicle(world: &mut World<impl Backend>, body: BodyId, random: &mut Random) -> Result<(), WorldError> {
+    let wheels = [[0.5, 0.6], [-0.5, -0.6], [-0.5, 0.6], [0.5, -0.6]].map(|[x, z]| Wheel::at([x, 0.0, z]));
+    let (driven, controls) = (random.pick(world.vehicles().map(|(id, _)| id)).unwrap_or(body), Controls::default());
+    match random.below(8) {
+        0 => world.add_vehicle(body, VehicleSettings::car(wheels)),
+        1 => world.add_vehicle(body, VehicleSettings::tank(wheels)),
+        2 => world.add_vehicle(body, VehicleSettings::motorcycle(Wheel::at(Vec3::Z * 0.6), Wheel::at(Vec3::Z * -0.6))),
+        3 => world.remove_vehicle(body),
+        _ => world.drive(driven, controls.with_throttle(random.number() * 0.2).with_steer(random.number())),
+    }
 }
 
 fn change_character(world: &mut World<impl Backend>, id: CharacterId, random: &mut Random) -> Result<(), WorldError> {

@@ -73,6 +73,8 @@ fn describe(body: &Body) -> String {
 fn assert_alike(a: &World<impl Backend>, b: &World<impl Backend>, random: &mut Random) {
     assert_eq!(Vec::from_iter(a.bodies().map(describe)), Vec::from_iter(b.bodies().map(describe)));
     assert!(a.joints().eq(b.joints()));
+    assert_eq!(format!("{:?}", Vec::from_iter(a.vehicles())), format!("{:?}", Vec::from_iter(b.vehicles())));
+    assert!(a.bodies().all(|body| a.rigid_character(body.id()).ok() == b.rigid_character(body.id()).ok()));
     assert!(a.characters().map(Character::state).eq(b.characters().map(Character::state)));
     for ((level, _), (other, _)) in a.levels().zip(b.levels()) {
         assert!(a.bodies_of(level).unwrap().map(Body::id).eq(b.bodies_of(other).unwrap().map(Body::id)));

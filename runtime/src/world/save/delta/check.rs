@@ -13,6 +13,7 @@ impl<B: Backend> World<B> {
     pub(super) fn check_patch(&self, patch: &Patch) -> Result<(), SnapshotError> {
         let globals = &patch.globals;
         self.check_slots(patch)?;
+        self.check_rigs(patch)?;
         let highest_joint = highest(self.joints.iter().rev().map(|joint| joint.id), &patch.joints);
         require(highest_joint.is_none_or(|id| id.0 < globals.issued_joints), "a joint's id was never given out")?;
         let highest_level = highest(self.levels.keys().rev().copied(), &patch.levels);
@@ -28,6 +29,13 @@ impl<B: Backend> World<B> {
             require_layers(&globals.layers, bodies, self.characters().filter(|it| !has(&patch.characters, it.id)))?;
         }
         Ok(())
+    }
+
+    fn check_rigs(&self, Patch { bodies, rigs, .. }: &Patch) -> Result<(), SnapshotError> {
+        let has_body = |slot| will_have(bodies, slot).unwrap_or(self.stage.bodies.at(slot).is_some());
+        let has_rig = |slot| will_have(rigs, slot).unwrap_or(self.rigs.at(slot).is_some());
+        let mut slots = bodies.iter().map(|&(slot, _)| slot).chain(rigs.iter().map(|&(slot, _)| slot));
+        require(slots.all(|slot| has_body(slot) || !has_rig(slot)), "a vehicle or a rigid character has no body")
     }
 
     /// Each slot must end with one body or one vacant id, or two bodies would later be given the same.
@@ -47,8 +55,13 @@ impl<B: Backend> World<B> {
     }
 }
 
+/// Whether a key will hold anything, if a patch has an entry for it.
+fn will_have<K: Ord, V>(entries: &[(K, Option<V>)], key: K) -> Option<bool> {
+    entries.binary_search_by(|(other, _)| other.cmp(&key)).ok().map(|at| entries[at].1.is_some())
+}
+
 fn has<K: Ord, V>(entries: &[(K, Option<V>)], key: K) -> bool {
-    entries.binary_search_by(|(other, _)| other.cmp(&key)).is_ok()
+    will_have(entries, key).is_some()
 }
 
 /// The highest key that a table will have. `old` are its present ones, highest first.

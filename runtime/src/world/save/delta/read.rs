@@ -108,9 +108,13 @@ impl<B: Backend> World<B> {
                 Ok(Character { teleports: teleports_after(old.map(|old| old.teleports), flags), ..character })
             },
         )?;
+        let rigs = input.take_table(
+            |slot| u32::try_from(slot).ok(),
+            |input, slot, _| input.take_over(self.rigs.at(slot), |record| record.take()),
+        )?;
         input.finish()?;
 
-        let patch = Patch { globals, bodies, vacant, characters, joints, levels };
+        let patch = Patch { globals, bodies, vacant, characters, joints, rigs, levels };
         self.check_patch(&patch).map(|()| patch)
     }
 

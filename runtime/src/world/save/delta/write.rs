@@ -178,6 +178,10 @@ impl<B: Backend> World<B> {
             (id.0, flag(TELEPORTED, is_cut || old != new), characters)
         });
         differ.put_table(&Vec::from_iter(entries), out);
+
+        let mut rigs = changes([&old.rigs, &new.rigs], |slot| self.rigs.at(slot));
+        rigs.retain(|&(_, rigs)| differ.differs(rigs));
+        differ.put_table(&Vec::from_iter(rigs.into_iter().map(|(slot, rigs)| (slot.into(), 0, rigs))), out);
     }
 }
 
