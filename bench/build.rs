@@ -37,7 +37,15 @@ fn compile_jolt_shim() {
     // Rust's linker cannot optimise GCC's objects, so GCC links the shim and Jolt into a plain one first.
     let object = format!("{}/jolt.o", std::env::var("OUT_DIR").expect("Cargo sets it"));
     let mut link = build.get_compiler().to_command();
-    link.args(["-fvisibility=hidden", "-r", "-flinker-output=nolto-rel", SHIM, &format!("{root}/lib/libJolt.a")]);
+    // GCC 12 crashes if it splits this into partitions.
+    link.args([
+        "-flto-partition=one",
+        "-fvisibility=hidden",
+        "-r",
+        "-flinker-output=nolto-rel",
+        SHIM,
+        &format!("{root}/lib/libJolt.a"),
+    ]);
     assert!(link.args(["-o", &object]).status().is_ok_and(|status| status.success()), "{link:?} failed");
     build.object(object).compile("jolt_shim");
     println!("cargo:rustc-cfg=jolt_lto");

@@ -29,6 +29,9 @@ pub struct Pedals {
     /// For a tank, how much slower its right track runs than its left.
     pub steer: f32,
     pub brake: f32,
+    /// Whether `gear` is chosen by hand.
+    pub is_manual: bool,
+    pub gear: i8,
 }
 
 /// A level with vehicles on it, each named by the order in which it came.
@@ -64,7 +67,8 @@ impl Model {
     fn design(self) -> ([f32; 3], f32, VehicleSettings) {
         match self {
             Self::Car => {
-                let wheels = [[0.9, 1.4], [-0.9, 1.4], [0.9, -1.4], [-0.9, -1.4]].map(|[x, z]| Wheel::at([x, -0.18, z]));
+                let wheels =
+                    [[0.9, 1.4], [-0.9, 1.4], [0.9, -1.4], [-0.9, -1.4]].map(|[x, z]| Wheel::at([x, -0.18, z]));
                 ([0.9, 0.2, 2.0], 1500.0, VehicleSettings::car(wheels).with_anti_roll_bars([]))
             }
             Self::Tank => {
@@ -72,7 +76,8 @@ impl Model {
                 ([1.7, 0.5, 3.2], 4000.0, VehicleSettings::tank(wheels))
             }
             Self::Motorcycle => {
-                let [front, rear] = [0.75, -0.75].map(|z| Wheel::at([0.0, -0.27, z]).with_radius(0.31).with_width(0.05));
+                let [front, rear] =
+                    [0.75, -0.75].map(|z| Wheel::at([0.0, -0.27, z]).with_radius(0.31).with_width(0.05));
                 ([0.2, 0.3, 0.9], 240.0, VehicleSettings::motorcycle(front, rear))
             }
         }
@@ -93,9 +98,13 @@ impl Garage for OurGarage {
         Ok(self.world.add_vehicle(chassis, settings)?)
     }
 
-    fn drive(&mut self, vehicle: usize, Pedals { throttle, steer, brake }: Pedals) -> Result<()> {
-        let ((model, chassis), controls) = (self.vehicles[vehicle], Controls::default().with_throttle(throttle).with_brake(brake));
-        let controls = if model == Model::Tank { controls.with_tracks([1.0, 1.0 - steer]) } else { controls.with_steer(steer) };
+    fn drive(&mut self, vehicle: usize, Pedals { throttle, steer, brake, is_manual, gear }: Pedals) -> Result<()> {
+        let ((model, chassis), controls) = (
+            self.vehicles[vehicle],
+            Controls::default().with_throttle(throttle).with_brake(brake).with_gear(is_manual.then_some(gear)),
+        );
+        let controls =
+            if model == Model::Tank { controls.with_tracks([1.0, 1.0 - steer]) } else { controls.with_steer(steer) };
         Ok(self.world.drive(chassis, controls)?)
     }
 

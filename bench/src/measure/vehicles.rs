@@ -33,9 +33,10 @@ fn drive_until(garage: &mut dyn Garage, pedals: Pedals, is_done: impl Fn(Vec3) -
     Ok(ticks.context("it never got there")? as f64 * f64::from(TICK))
 }
 
-/// The seconds to a speed from rest, the metres to stop again, and the metres across its circle at a walking pace.
-fn road_test(garage: &mut dyn Garage, model: Model, speed: f32) -> Result<[f64; 3]> {
-    let (floored, braking) = (Pedals { throttle: 1.0, ..Pedals::default() }, Pedals { brake: 1.0, ..Pedals::default() });
+/// The seconds to a speed from rest, the metres to stop again in neutral, and the metres across its circle when it crawls.
+fn road_test(garage: &mut dyn Garage, model: Model, speed: f32, gear: Option<i8>) -> Result<[f64; 3]> {
+    let floored = Pedals { throttle: 1.0, is_manual: gear.is_some(), gear: gear.unwrap_or(0), ..Pedals::default() };
+    let braking = Pedals { brake: 1.0, is_manual: true, ..Pedals::default() };
     garage.add(model, Pose::at([0.0, 1.1, -300.0]))?;
     garage.drive(0, braking)?;
     (0..120).for_each(|_| garage.step());
@@ -44,11 +45,19 @@ fn road_test(garage: &mut dyn Garage, model: Model, speed: f32) -> Result<[f64; 
     drive_until(garage, braking, |velocity| velocity.length() < 0.1)?;
     let distance = garage.locate(0)?.0.position.distance(from);
 
-    let (steer, pace) = (if model == Model::Tank { 0.5 } else { 1.0 }, 4.0);
+    // Jolt's idling engine lets none go much slower.
+    let (steer, pace) = match model {
+        Model::Car => (1.0, 4.0),
+        Model::Tank => (0.5, 4.0),
+        Model::Motorcycle => (1.0, 3.2),
+    };
     let (mut least, mut most) = (f32::MAX, f32::MIN);
     for tick in 0..TICKS / 2 {
         let (Pose { position, .. }, velocity) = garage.locate(0)?;
-        garage.drive(0, Pedals { throttle: (0.5 * (pace - velocity.length())).clamp(0.001, 1.0), steer, brake: 0.0 })?;
+        garage.drive(
+            0,
+            Pedals { throttle: (0.5 * (pace - velocity.length())).clamp(0.001, 1.0), steer, ..Pedals::default() },
+        )?;
         garage.step();
         if tick >= 600 {
             (least, most) = (least.min(position.x), most.max(position.x));
@@ -60,15 +69,33 @@ fn road_test(garage: &mut dyn Garage, model: Model, speed: f32) -> Result<[f64; 
 pub(super) fn handling(run: &Run<'_>) -> Result<()> {
     let slab = Placed { rotation: Quat::IDENTITY, position: Vec3::NEG_Y, piece: 0, scale: Vec3::ONE };
     let plain = Town { pieces: vec![Piece::Box(Vec3::new(200.0, 1.0, 500.0))], placements: vec![slab] };
-    for (name, model, km_h) in [("car", Model::Car, 100_u8), ("tank", Model::Tank, 70), ("motorcycle", Model::Motorcycle, 100)] {
+    for (name, model, km_h, gear) in [
+        ("car", Model::Car, 100_u8, None),
+        ("car in second gear", Model::Car, 100, Some(2)),
+        ("tank", Model::Tank, 70, None),
+        ("motorcycle", Model::Motorcycle, 100, None),
+    ] {
         let test = |(peer, mut garage): Entrant<Box<dyn Garage>>| {
-            Ok((peer, road_test(&mut *garage, model, f32::from(km_h) / 3.6).with_context(|| format!("the {name} of {peer}"))?))
+            Ok((
+                peer,
+                road_test(&mut *garage, model, f32::from(km_h) / 3.6, gear)
+                    .with_context(|| format!("the {name} of {peer}"))?,
+            ))
         };
         let results = garages(run, &plain)?.into_iter().map(test).collect::<Result<Vec<_>>>()?;
-        let rows = [(format!("to {km_h} km/h"), "s"), (format!("stopping from {km_h} km/h"), "m"), ("turning circle".into(), "m")];
-        for (at, (what, unit)) in rows.into_iter().enumerate() {
+        let rows = [
+            (format!("to {km_h} km/h"), "s"),
+            (format!("stopping from {km_h} km/h"), "m"),
+            ("turning circle".into(), "m"),
+        ];
+        for (at, (what, unit)) in rows.into_iter().enumerate().take(if gear.is_some() { 1 } else { 3 }) {
             for (peer, theirs) in &results[1..] {
-                run.report(&format!("{name}, {what}"), Unit::LowerIsBetter(unit), results[0].1[at], (peer, theirs[at]))?;
+                run.report(
+                    &format!("{name}, {what}"),
+                    Unit::LowerIsBetter(unit),
+                    results[0].1[at],
+                    (peer, theirs[at]),
+                )?;
             }
         }
     }
@@ -96,9 +123,10 @@ impl Driver {
             _ if velocity.length() < 1.0 => self.stalled + 1,
             _ => 0,
         };
-        let (throttle, steer) = if self.stalled < 0 { (-1.0, 1.0) } else { ((20.0 - velocity.length()).clamp(0.01, 1.0), self.steer) };
+        let (throttle, steer) =
+            if self.stalled < 0 { (-1.0, 1.0) } else { ((20.0 - velocity.length()).clamp(0.01, 1.0), self.steer) };
         let is_lost = (pose.rotation * Vec3::Y).y < 0.2 || pose.position.y < self.home.position.y - 50.0;
-        (!is_lost).then_some(Pedals { throttle, steer, brake: 0.0 })
+        (!is_lost).then_some(Pedals { throttle, steer, ..Pedals::default() })
     }
 }
 
@@ -133,7 +161,8 @@ fn race(run: &Run<'_>, garage: &mut dyn Garage, level: &OurGarage, homes: &[Pose
 
 /// Level places that have room for a car, at least 8 m apart.
 fn homes(level: &OurGarage, floors: &Floors) -> Vec<Pose> {
-    let (mut homes, mut random, room) = (Vec::<Pose>::new(), Random::new(7), Primitive::Box { half_extents: [3.0, 0.6, 3.0].into() });
+    let (mut homes, mut random, room) =
+        (Vec::<Pose>::new(), Random::new(7), Primitive::Box { half_extents: [3.0, 0.6, 3.0].into() });
     for spot in floors.spots().take(200_000) {
         let has_floor = |[x, z]: [f32; 2]| {
             let above = spot + Vec3::new(x, 0.15, z);
@@ -161,7 +190,8 @@ pub(super) fn on_level(run: &Run<'_>, name: &str, level: &file::Level) -> Result
     let names = Vec::from_iter(garages(run, &level.authored)?.into_iter().map(|(name, _)| name));
     let mut sides = Vec::from_iter((0..names.len()).map(|side| (side, Vec::new())));
     let times = run.medians(&mut sides, |(side, races)| {
-        let race = races.push_mut(race(run, &mut *garages(run, &level.authored)?.swap_remove(*side).1, &judge, &homes)?);
+        let race =
+            races.push_mut(race(run, &mut *garages(run, &level.authored)?.swap_remove(*side).1, &judge, &homes)?);
         Ok(race.seconds * 1e3 / TICKS as f64)
     })?;
     let (ours, steps) = (&sides[0].1, (CARS * TICKS) as f64);
@@ -170,7 +200,11 @@ pub(super) fn on_level(run: &Run<'_>, name: &str, level: &file::Level) -> Result
     run.report(&format!("{name}, soundness"), clean, steps - ours[0].tunnelled as f64, (BUDGET, steps))?;
     for (side, races) in &sides[1..] {
         let (ours, theirs) = (ours[0].distance, races[0].distance);
-        ensure!((ours / theirs - 1.0).abs() < 0.25, "our cars drove {ours} m, and those of {} {theirs} m", names[*side]);
+        ensure!(
+            (ours / theirs - 1.0).abs() < 0.25,
+            "our cars drove {ours} m, and those of {} {theirs} m",
+            names[*side]
+        );
         run.report(name, Unit::MILLISECONDS, times[0], (names[*side], times[*side]))?;
     }
     Ok(())

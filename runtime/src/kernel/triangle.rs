@@ -29,7 +29,7 @@ pub(crate) trait Surface {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Triangle {
-    pub(super) corners: [DVec3; 3],
+    pub(crate) corners: [DVec3; 3],
     /// Out of the front. Unit length, or zero if the triangle has no area.
     pub(crate) normal: DVec3,
     real_edges: RealEdges,
@@ -89,7 +89,7 @@ impl Triangle {
 
     /// Whether a point is straight above or below the inside.
     #[inline]
-    fn is_under(&self, point: DVec3) -> bool {
+    pub(crate) fn is_under(&self, point: DVec3) -> bool {
         let ([a, b, c], normal) = (self.moved(-point).corners, self.normal);
         (a.cross(b - a).dot(normal) > 0.0) & (b.cross(c - b).dot(normal) > 0.0) & (c.cross(a - c).dot(normal) > 0.0)
     }
@@ -112,17 +112,6 @@ impl Triangle {
     fn is_flush_at(&self, other: &Self, point: DVec3, slack: f64) -> bool {
         self.normal.cross(other.normal).length() <= SlopeError::MOST
             && capsule_triangle::gap(DVec3::ZERO, &self.moved(-point)).distance <= slack + TOO_CLOSE_TO_AIM
-    }
-
-    /// Where a probe that starts clear of the plane would meet that, and whether it then meets the face itself.
-    ///
-    /// The distance is zero if it does not start clear. No part of the triangle is met any sooner.
-    #[inline]
-    pub(crate) fn cast_at_plane(&self, probe: &Solid<'_>, path: &Path) -> Option<(Impact, bool)> {
-        let Side { normal, lowest, gap } = self.moved(-probe.center).side(probe);
-        let t = if gap > path.near { path.reach(0.0, gap, normal)? } else { 0.0 };
-        let point = probe.center + lowest + path.direction * t;
-        Some((Impact { t, normal, point }, t > 0.0 && self.is_under(point)))
     }
 
     /// Whether all of it is farther than `reach` from a point of its plane, as seen from one of its edges.

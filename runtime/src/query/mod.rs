@@ -15,7 +15,7 @@ mod tests;
 
 pub(crate) use distance::DistanceQuery;
 pub use hit::Hit;
-pub(crate) use landing::{Incline, Landing};
+pub(crate) use landing::{Incline, Landing, Pieces};
 pub use overlap::Overlap;
 use pieces::Placed;
 pub use ray::Ray;

@@ -9,7 +9,7 @@ use hullpack_schema::{Bounds, SubShapePath};
 use super::{Proxy, Stage};
 use crate::body::{Body, BodyId, Filter};
 use crate::query::pieces::Placed;
-use crate::query::{DistanceQuery, Hit, Overlap, Ray, Search, Sweep, Wanted};
+use crate::query::{DistanceQuery, Hit, Overlap, Pieces, Ray, Search, Sweep, Wanted};
 use crate::shape::Shape;
 use crate::tree::{Region, STOP};
 
@@ -193,6 +193,13 @@ impl Stage {
                 hits.remove(at);
             }
         }
+    }
+
+    /// Fills a list of what wheels can land on.
+    pub(crate) fn gather(&self, filter: &Filter<'_>, pieces: &mut Pieces<BodyId>) {
+        self.search_shapes(&pieces.region(), 0.0, filter, |proxy, (), shape, _| {
+            pieces.add(shape, (&proxy.transform(), &proxy.frame), proxy.id)
+        });
     }
 
     pub(crate) fn contains_point(&self, point: Vec3, filter: &Filter<'_>) -> bool {

@@ -1,6 +1,6 @@
 //! What keeps a chassis up: a rider's lean, and a limit on its tilt.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 use super::chassis::{Chassis, Compass, Row, Spring};
 use super::tyre::Tyre;
@@ -42,6 +42,10 @@ impl Brace {
         (sine > 0.0).then(|| Self { row: chassis.row_about(axis), law: Law::Stop(least_speed), impulse: 0.0 })
     }
 
+    pub(super) fn angular_impulse(&self) -> Vec3A {
+        self.row.moment * self.impulse
+    }
+
     pub(super) fn solve(&mut self, chassis: &mut Chassis) {
         let speed = chassis.speed(&self.row);
         let total = match self.law {
@@ -79,18 +83,17 @@ impl Attitude {
             (tyre.mount.position + tyre.mount.direction * length).dot(compass.forward)
         };
         let rear = (0..tyres.len()).min_by(|&a, &b| ahead(&tyres[a]).total_cmp(&ahead(&tyres[b]))).unwrap_or_default();
-        let (slip, peak) = (states[rear].slip_angle, tyres[rear].settings.side_grip.peak().0);
         let ground = tyres.iter().find_map(|tyre| tyre.footing).map_or(Vec3::ZERO, |footing| footing.velocity);
         let [forward, own_up, right] = [compass.forward, compass.up, compass.right].map(|axis| chassis.axes * axis);
-        let speed = (chassis.velocity.linear - ground).dot(forward);
+        let speed = (Vec3::from(chassis.linear) - ground).dot(forward);
         Self {
             forward,
             angle: libm::atan2f(-right.dot(up), own_up.dot(up)),
             speed,
-            turn_rate: -chassis.velocity.angular.dot(up),
+            turn_rate: -up.dot(chassis.angular.into()),
             gravity,
             wheelbase: tyres.iter().map(ahead).fold(f32::MIN, f32::max) - ahead(&tyres[rear]),
-            skid: if speed > 0.0 { slip - slip.max(-peak).min(peak) } else { 0.0 },
+            skid: if speed > 0.0 { tyres[rear].grips[1].excess(states[rear].slip_angle) } else { 0.0 },
         }
     }
 }
@@ -99,7 +102,7 @@ impl Lean {
     /// The angle of a wheel for an input. It asks for no harder a turn than the lean allows and the tyre can hold.
     pub(super) fn steer(&self, input: f32, attitude: &Attitude, tyre: &Tyre<'_>, compass: &Compass) -> f32 {
         let Attitude { angle, speed, gravity, wheelbase, skid, .. } = *attitude;
-        let grip = tyre.footing.map_or(1.0, |footing| footing.grip) * tyre.settings.side_grip.peak().1.sqrt();
+        let grip = tyre.footing.map_or(1.0, |footing| footing.grip) * tyre.grips[1].peak;
         let hardest = libm::tanf(self.max_angle).min(NERVE * grip);
         let balanced = libm::tanf((angle * input.signum()).clamp(0.0, 1.5)) + EAGERNESS;
         // A raked fork turns the wheel less on the ground, and a lean turns it more.

@@ -2,12 +2,12 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Mat3, Quat, Vec3};
+use glam::{Mat3, Mat3A, Quat, Vec3, Vec3A};
 use hullpack_schema::{Axes, Inertia};
 
 use super::{Suspension, Vehicle, VehicleSettings, Wheel, WheelState};
 use crate::body::Body;
-use crate::math::{Pose, Velocity, quat};
+use crate::math::{Pose, quat};
 
 /// The vehicle's axes, in the chassis's own coordinates once they are scaled. A mirror leaves `right` on the right.
 #[derive(Clone, Copy)]
@@ -82,11 +82,11 @@ impl Wheel {
 /// One way in which the chassis can be pushed: along a direction at a point, or about an axis.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Row {
-    pub(super) direction: Vec3,
-    moment: Vec3,
+    pub(super) direction: Vec3A,
+    pub(super) moment: Vec3A,
     /// What one N·s does to the linear and the angular velocity, and to the speed along this row.
-    linear: Vec3,
-    angular: Vec3,
+    linear: Vec3A,
+    angular: Vec3A,
     pub(super) inverse_mass: f32,
     /// Of the ground, along this row.
     ground_speed: f32,
@@ -95,18 +95,23 @@ pub(super) struct Row {
 pub(super) struct Chassis {
     /// In its own coordinates.
     pub(super) center: Vec3,
-    own_inverse_inertia: Mat3,
+    own_inverse_inertia: Mat3A,
     inverse_mass: f32,
     /// One for each of the world's axes that is not locked, for sliding and for turning.
-    freedom: [Vec3; 2],
+    freedom: [Vec3A; 2],
     rotation: Quat,
-    pub(super) axes: Mat3,
-    inverse_inertia: Mat3,
+    pub(super) axes: Mat3A,
+    inverse_inertia: Mat3A,
     /// How far its centre of mass has come in this step.
-    pub(super) shift: Vec3,
-    pub(super) velocity: Velocity,
-    /// All the angular impulse that it has been given in this step.
-    pub(super) angular_impulse: Vec3,
+    pub(super) shift: Vec3A,
+    pub(super) linear: Vec3A,
+    pub(super) angular: Vec3A,
+}
+
+/// Ends a dot product, in an order that is the same on every platform.
+#[inline(always)]
+pub(super) fn sum(lanes: Vec3A) -> f32 {
+    lanes.x + lanes.y + lanes.z
 }
 
 impl Chassis {
@@ -121,29 +126,29 @@ impl Chassis {
             None => properties.inertia().inverse_or_zero().as_mat3(),
         };
         let free = |locked: Axes| {
-            let mut freedom = Vec3::ONE;
+            let mut freedom = Vec3A::ONE;
             locked.iter().for_each(|axis| freedom[axis.index()] = 0.0);
             freedom
         };
         let mut chassis = Self {
             center: properties.center().as_vec3(),
-            own_inverse_inertia,
+            own_inverse_inertia: own_inverse_inertia.into(),
             inverse_mass: properties.mass().recip() as f32,
             freedom: [tuning.locked_translation, tuning.locked_rotation].map(free),
             rotation: body.pose.rotation,
-            axes: Mat3::IDENTITY,
-            inverse_inertia: Mat3::ZERO,
-            shift: Vec3::ZERO,
-            velocity: body.velocity,
-            angular_impulse: Vec3::ZERO,
+            axes: Mat3A::IDENTITY,
+            inverse_inertia: Mat3A::ZERO,
+            shift: Vec3A::ZERO,
+            linear: body.velocity.linear.into(),
+            angular: body.velocity.angular.into(),
         };
         chassis.orient();
         chassis
     }
 
     fn orient(&mut self) {
-        self.axes = Mat3::from_quat(self.rotation);
-        let free_axes = Mat3::from_diagonal(self.freedom[1]) * self.axes;
+        self.axes = Mat3A::from_quat(self.rotation);
+        let free_axes = Mat3A::from_diagonal(self.freedom[1].into()) * self.axes;
         self.inverse_inertia = free_axes * self.own_inverse_inertia * free_axes.transpose();
     }
 
@@ -154,41 +159,40 @@ impl Chassis {
     }
 
     pub(super) fn accelerate(&mut self, change: Vec3) {
-        self.velocity.linear += change * self.freedom[0];
+        self.linear += Vec3A::from(change) * self.freedom[0];
     }
 
     pub(super) fn advance(&mut self, seconds: f32) {
-        self.shift += self.velocity.linear * seconds;
+        self.shift += self.linear * seconds;
         // A substep turns it so little that half the angle serves for its tangent.
-        let turn = Quat::from_vec4((self.velocity.angular * (seconds / 2.0)).extend(1.0));
+        let turn = Quat::from_vec4((self.angular * (seconds / 2.0)).extend(1.0));
         self.rotation = quat::normalize(quat::mul(turn, self.rotation));
         self.orient();
     }
 
     /// `arm` leads from the centre of mass to the point, which is on ground with some velocity.
-    #[inline]
-    pub(super) fn row_along(&self, direction: Vec3, arm: Vec3, ground: Vec3) -> Row {
+    #[inline(always)]
+    pub(super) fn row_along(&self, direction: Vec3A, arm: Vec3A, ground: Vec3A) -> Row {
         let (moment, linear) = (arm.cross(direction), direction * self.freedom[0] * self.inverse_mass);
         let angular = self.inverse_inertia * moment;
-        let inverse_mass = (direction.dot(linear) + moment.dot(angular)).max(1e-6 * self.inverse_mass);
-        Row { direction, moment, linear, angular, inverse_mass, ground_speed: ground.dot(direction) }
+        let inverse_mass = sum(direction * linear + moment * angular).max(1e-6 * self.inverse_mass);
+        Row { direction, moment, linear, angular, inverse_mass, ground_speed: sum(ground * direction) }
     }
 
     pub(super) fn row_about(&self, axis: Vec3) -> Row {
-        let angular = self.inverse_inertia * axis;
-        Row { moment: axis, angular, inverse_mass: axis.dot(angular).max(1e-6 * self.inverse_mass), ..Row::default() }
+        let (moment, angular) = (Vec3A::from(axis), self.inverse_inertia * Vec3A::from(axis));
+        Row { moment, angular, inverse_mass: sum(moment * angular).max(1e-6 * self.inverse_mass), ..Row::default() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn speed(&self, row: &Row) -> f32 {
-        self.velocity.linear.dot(row.direction) + self.velocity.angular.dot(row.moment) - row.ground_speed
+        sum(self.linear * row.direction + self.angular * row.moment) - row.ground_speed
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, row: &Row, impulse: f32) {
-        self.velocity.linear += row.linear * impulse;
-        self.velocity.angular += row.angular * impulse;
-        self.angular_impulse += row.moment * impulse;
+        self.linear += row.linear * impulse;
+        self.angular += row.angular * impulse;
     }
 
     /// Changes the impulse that a row has had so far to a new total.

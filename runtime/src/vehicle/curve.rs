@@ -49,19 +49,52 @@ impl Curve {
     }
 
     /// The first of its highest points.
-    pub(super) fn peak(&self) -> (f32, f32) {
+    fn peak(&self) -> (f32, f32) {
         self.0.iter().fold(self.0[0], |best, &point| if point.1 > best.1 { point } else { best })
     }
+}
 
-    /// Friction is the square root of the tyre's times the ground's. The root is taken of each point and not of the whole
-    /// curve, which would then rise without bound in slope, and make the tyre rigid until it lets go.
-    #[inline]
-    pub(super) fn grip(&self, slip: f32) -> Grip {
-        let (peak_slip, peak) = self.peak();
-        if slip >= peak_slip {
-            return Grip { limit: self.through(slip, f32::sqrt), creep: peak_slip / peak.sqrt().max(1e-6) };
+/// A tyre's friction by its slip, ready to be read many times.
+///
+/// Friction is the square root of the tyre's times the ground's. The root is taken of each point and not of the whole
+/// curve, which would then rise without bound in slope, and make the tyre rigid until it lets go.
+pub(super) struct GripCurve<'a> {
+    curve: &'a Curve,
+    /// Up to this slip, its grip is `straight`: the curve is one line from the origin.
+    linear_until: f32,
+    straight: Grip,
+    peak_slip: f32,
+    pub(super) peak: f32,
+}
+
+impl<'a> GripCurve<'a> {
+    pub(super) fn new(curve: &'a Curve) -> Self {
+        let (peak_slip, highest) = curve.peak();
+        let peak = highest.sqrt();
+        let (linear_until, rise) = if let [(0.0, 0.0), first, ..] = *curve.0 { first } else { (0.0, 0.0) };
+        Self {
+            curve,
+            linear_until,
+            straight: Grip { limit: peak, creep: linear_until / rise.sqrt().max(1e-6) },
+            peak_slip,
+            peak,
         }
-        let slip = slip.max(1e-3 * peak_slip);
-        Grip { limit: peak.sqrt(), creep: slip / self.through(slip, f32::sqrt).max(1e-6) }
+    }
+
+    /// By how much a slip, either way, is past the peak.
+    pub(super) fn excess(&self, slip: f32) -> f32 {
+        slip - slip.max(-self.peak_slip).min(self.peak_slip)
+    }
+
+    #[inline]
+    pub(super) fn at(&self, slip: f32) -> Grip {
+        if slip < self.linear_until {
+            return self.straight;
+        }
+        let here = self.curve.through(slip, f32::sqrt);
+        match slip < self.peak_slip {
+            true => Grip { limit: self.peak, creep: slip / here.max(1e-6) },
+            false => Grip { limit: here, creep: self.peak_slip / self.peak.max(1e-6) },
+        }
     }
 }

@@ -1,14 +1,14 @@
 //! Finding the ground under each wheel.
 
 use glam::Vec3;
-use hullpack_schema::{Material, Motion};
+use hullpack_schema::{Bounds, Material, Motion};
 use smallvec::SmallVec;
 
 use super::chassis::{Compass, Mount};
 use super::{GroundTest, Vehicle, Wheel, WheelContact, WheelState};
 use crate::body::{Body, BodyId, Filter};
-use crate::math::{Pose, quat};
-use crate::query::{Incline, Landing, Ray};
+use crate::math::Pose;
+use crate::query::{Hit, Incline, Landing, Pieces, Ray};
 use crate::stage::{BodyHit, Queries, Stage};
 
 /// How many times its own mass a dynamic body bears in full. Solvers sink and shake under more.
@@ -17,6 +17,9 @@ const MAX_LOAD: f32 = 10.0;
 const STEEP_RISE: f32 = 0.03;
 /// In metres: a sleeping vehicle wakes if the ground under a wheel is this far from where it was.
 const DISTURBANCE: f32 = 2e-3;
+
+/// Where there are more triangles than this under a vehicle, each wheel gathers its own.
+const MOST_SHARED: usize = 48;
 
 /// The ground under one wheel, as a plane that lasts for a step.
 #[derive(Clone, Copy)]
@@ -49,6 +52,8 @@ struct Surveyor<'a> {
     chassis: &'a Body,
     test: GroundTest,
     incline: Incline,
+    /// What is under all its wheels.
+    shared: Pieces<BodyId>,
     seconds: f32,
 }
 
@@ -65,16 +70,37 @@ impl Vehicle {
         let compass = Compass::of(settings, chassis.state.scale);
         let incline =
             Incline { up: up.unwrap_or(rotation * compass.up), least_cosine: libm::cosf(settings.max_slope) - 1e-6 };
-        let surveyor = Surveyor { stage, filter, chassis, test: settings.ground_test, incline, seconds };
-        let center = chassis.center_of_mass();
-        let footing = |(wheel, state): (&Wheel, &WheelState)| {
+        let (center, test) = (chassis.center_of_mass(), settings.ground_test);
+        let hang = |(wheel, state): (&Wheel, &WheelState)| {
             let mount = Mount::of(wheel, chassis.state.scale);
-            let axle = rotation * (mount.steering(state.steer) * compass.right);
-            let origin = chassis.pose.transform_point(mount.position);
+            let (origin, direction) = (chassis.pose.transform_point(mount.position), rotation * mount.direction);
             let velocity = chassis.velocity.linear + chassis.velocity.angular.cross(origin - center);
-            surveyor.footing(wheel, Hanger { origin, direction: rotation * mount.direction, axle }, velocity)
+            let reach = wheel.suspension.max_length + (velocity.dot(direction) * seconds).clamp(0.0, 100.0);
+            Hanger {
+                origin,
+                direction,
+                axle: rotation * (mount.steering(state.steer) * compass.right),
+                velocity,
+                reach,
+            }
         };
-        Footings(settings.wheels.iter().zip(self.wheels()).map(footing).collect())
+        let hangers = SmallVec::<[_; 4]>::from_iter(settings.wheels.iter().zip(self.wheels()).map(hang));
+        let wheels = || settings.wheels.iter().zip(&hangers);
+        let bounds =
+            wheels().fold(Bounds::EMPTY, |all, (wheel, hanger)| all.union(hanger.landing(wheel, test).bounds()));
+        let mut surveyor = Surveyor {
+            stage,
+            filter,
+            chassis,
+            test,
+            incline,
+            shared: Pieces::new(bounds, incline, MOST_SHARED),
+            seconds,
+        };
+        if test != GroundTest::Ray {
+            stage.gather(filter, &mut surveyor.shared);
+        }
+        Footings(wheels().map(|(wheel, &hanger)| surveyor.footing(wheel, hanger)).collect())
     }
 
     /// Whether the ground under a vehicle that sleeps has gone, come, changed or begun to move.
@@ -98,17 +124,33 @@ struct Hanger {
     origin: Vec3,
     direction: Vec3,
     axle: Vec3,
+    velocity: Vec3,
+    /// The longest that the suspension would have to be for the wheel to touch down in this step.
+    reach: f32,
+}
+
+impl Hanger {
+    /// The shape starts where the wheel hangs from, so one that is smaller than the wheel has further to go.
+    fn landing(&self, wheel: &Wheel, test: GroundTest) -> Landing {
+        let thickness = (wheel.width / 2.0).min(wheel.radius);
+        let [radius, half_width, rounding] = match test {
+            GroundTest::Ray => [0.0; 3],
+            GroundTest::Sphere => [thickness; 3],
+            GroundTest::Cylinder => [wheel.radius, wheel.width / 2.0, 0.1 * thickness],
+        };
+        let (Self { origin: center, direction, axle, .. }, reach) = (*self, self.reach + wheel.radius - radius);
+        Landing { center, axle, direction, reach, radius, half_width, rounding }
+    }
 }
 
 impl Surveyor<'_> {
-    fn footing(&self, wheel: &Wheel, hanger: Hanger, velocity: Vec3) -> Option<Footing> {
-        let Hanger { origin, direction, axle } = hanger;
-        let reach = wheel.suspension.max_length + (velocity.dot(direction) * self.seconds).clamp(0.0, 100.0);
-        let (length, hit) = self.lower(wheel, hanger, reach)?;
-        let ground = self.stage.bodies.get(hit.body)?;
+    fn footing(&self, wheel: &Wheel, hanger: Hanger) -> Option<Footing> {
+        let Hanger { origin, direction, axle, velocity, .. } = hanger;
+        let (length, hit, body) = self.lower(wheel, hanger)?;
+        let ground = self.stage.bodies.get(body)?;
         // A flat tread lands on either of its rims, as rounding has it. Its middle is steady.
         let point = hit.point - axle * (hit.point - origin - direction * length).dot(axle);
-        let BodyHit { body, geometry_generation, .. } = hit;
+        let geometry_generation = ground.geometry_generation;
         let contact = WheelContact { body, geometry_generation, sub_shape: hit.sub_shape, point, normal: hit.normal };
 
         // The solver takes the ground as immovable, so that rubble does not let the chassis dip. To keep that stable, it
@@ -135,29 +177,25 @@ impl Surveyor<'_> {
         if foretold <= STEEP_RISE {
             return normal;
         }
-        let ahead = self.lower(wheel, Hanger { origin: hanger.origin + travel, ..hanger }, length);
-        let shortfall = (foretold - ahead.map_or(0.0, |(then, _)| length - then)).clamp(0.0, foretold);
+        let ahead = self.lower(wheel, Hanger { origin: hanger.origin + travel, reach: length, ..hanger });
+        let shortfall = (foretold - ahead.map_or(0.0, |(then, ..)| length - then)).clamp(0.0, foretold);
         (normal + travel * (shortfall * facing / travel.length_squared())).normalize_or(normal)
     }
 
-    /// The length of the suspension at which a wheel meets the ground, if that is within `reach`.
-    fn lower(&self, wheel: &Wheel, Hanger { origin, direction, axle }: Hanger, reach: f32) -> Option<(f32, BodyHit)> {
-        let half_width = wheel.width / 2.0;
-        let size = match self.test {
-            GroundTest::Ray => [0.0; 3],
-            GroundTest::Sphere => [half_width.min(wheel.radius); 3],
-            GroundTest::Cylinder => [wheel.radius, half_width, 0.1 * half_width.min(wheel.radius)],
-        };
-        // How far the bottom of the wheel is below that of the shape, when both start from the same point.
-        let lead = wheel.radius - size[0];
-        let hit = if self.test == GroundTest::Ray {
-            self.cast_ray(&Ray::new(origin, direction).with_max_distance(reach + lead))
+    /// The length of the suspension at which a wheel meets the ground, if that is within its reach.
+    fn lower(&self, wheel: &Wheel, hanger: Hanger) -> Option<(f32, Hit, BodyId)> {
+        let landing = hanger.landing(wheel, self.test);
+        let (hit, body) = if self.test == GroundTest::Ray {
+            self.cast_ray(&Ray::new(landing.center, landing.direction).with_max_distance(landing.reach))
+                .map(|it| (it.hit, it.body))
+        } else if self.shared.covers(&landing.bounds()) {
+            landing.land(&self.shared)
         } else {
-            let landing =
-                Landing::new(size, Pose::new(origin, quat::from_y_to(axle)), (direction, reach + lead), self.incline);
-            Stage::nearest(|sink| self.stage.run(landing.as_ref(), self.filter, sink))
-        };
-        hit.map(|hit| (hit.distance - lead, hit))
+            let mut own = Pieces::new(landing.bounds(), self.incline, usize::MAX);
+            self.stage.gather(self.filter, &mut own);
+            landing.land(&own)
+        }?;
+        Some((hit.distance - (wheel.radius - landing.radius), hit, body))
     }
 
     fn cast_ray(&self, ray: &Ray) -> Option<BodyHit> {

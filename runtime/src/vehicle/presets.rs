@@ -52,12 +52,12 @@ impl VehicleSettings {
     }
 
     /// A motorcycle of about 240 kg. Its front wheel gets a fork that is raked by 30° and steers by 30°, and both get brakes
-    /// of their size: 500 and 250 N·m. The fork is moved so that the hub stays where it was at half its travel.
+    /// of their size: 400 and 250 N·m. The fork is moved so that the hub stays where it was at half its travel.
     pub fn motorcycle(front: Wheel, rear: Wheel) -> Self {
         let (fork, spring) = (Vec3::new(0.0, -0.866_025_4, 0.5), front.suspension);
         let shift = (spring.direction.normalize_or_zero() - fork) * (spring.min_length + spring.max_length) / 2.0;
         let front = Wheel { position: front.position + shift, ..front }.with_suspension(spring.with_direction(fork));
-        let front = front.with_steering_axis(-fork).with_max_steer(FRAC_PI_6).with_brake_torque(500.0);
+        let front = front.with_steering_axis(-fork).with_max_steer(FRAC_PI_6).with_brake_torque(400.0);
         let gearbox = Gearbox::default().with_forward([2.27, 1.63, 1.3, 1.09, 0.96, 0.88]).with_reverse([4.0]);
         Self {
             wheels: vec![front, rear.with_brake_torque(250.0).with_handbrake_torque(250.0)],

@@ -8,7 +8,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 use smallvec::SmallVec;
 
 use super::balance::{Attitude, Brace};
@@ -21,8 +21,9 @@ use crate::body::Body;
 
 const SUBSTEPS_A_SECOND: f32 = 240.0;
 const MOST_SUBSTEPS: f32 = 64.0;
-/// Each substep starts from the forces of the last, so it needs few.
-const ITERATIONS: usize = 2;
+/// Each substep starts from the forces of the last, and a rolling tyre is soft, so one pass will do. Below this speed, in
+/// m/s, tyres are nearly rigid, and get a second.
+const ROLLING: f32 = 3.0;
 /// A driven wheel that slips by more than this keeps the gearbox from shifting up.
 const WHEELSPIN: f32 = 0.1;
 
@@ -43,6 +44,8 @@ struct Solver<'a> {
     tyres: SmallVec<[Tyre<'a>; 4]>,
     drivetrain: Drivetrain,
     gravity: Vec3,
+    /// All that the chassis has been given in this step.
+    angular_impulse: Vec3A,
     /// Of one substep.
     seconds: f32,
 }
@@ -58,8 +61,17 @@ impl Vehicle {
         let is_right = |tyre: &Tyre<'_>| tyre.mount.position.dot(compass.right) > 0.0;
         let drivetrain = Drivetrain::new(self, &mut tyres, is_right, seconds / substeps);
         let state = self.state.clone();
-        let mut solver =
-            Solver { vehicle: self, state, chassis, compass, tyres, drivetrain, gravity, seconds: seconds / substeps };
+        let mut solver = Solver {
+            vehicle: self,
+            state,
+            chassis,
+            compass,
+            tyres,
+            drivetrain,
+            gravity,
+            angular_impulse: Vec3A::ZERO,
+            seconds: seconds / substeps,
+        };
         (0..substeps as u8).for_each(|done| solver.substep(done));
 
         let outcome = solver.finish(seconds);
@@ -78,7 +90,8 @@ impl Vehicle {
 impl Solver<'_> {
     fn substep(&mut self, done: u8) {
         let mut braces = self.steer_and_balance(done == 0);
-        let mut patches = self.patches();
+        let mut patches = SmallVec::new();
+        self.list_patches(&mut patches);
         let (has_traction, seconds) = (self.has_traction(), self.seconds);
         let Self { vehicle, state, chassis, tyres, drivetrain, .. } = self;
         chassis.accelerate(self.gravity * seconds);
@@ -86,7 +99,8 @@ impl Solver<'_> {
         for (index, patch) in &patches {
             patch.warm_start(chassis, &mut drivetrain.rotors[tyres[*index].rotor], tyres[*index].lever);
         }
-        for _ in 0..ITERATIONS {
+        let is_rolling = patches.iter().all(|(_, patch)| patch.speed.abs() > ROLLING);
+        for _ in 0..if is_rolling { 1 } else { 2 } {
             patches.iter_mut().for_each(|(_, patch)| patch.solve_suspension(chassis));
             drivetrain.solve(&vehicle.settings.engine);
             braces.iter_mut().flatten().for_each(|brace| brace.solve(chassis));
@@ -98,8 +112,11 @@ impl Solver<'_> {
 
         drivetrain.end_substep(state, seconds);
         for (index, patch) in &patches {
-            tyres[*index].impulse += patch.finish(&mut state.wheels[*index], seconds);
+            let (impulse, angular_impulse) = patch.finish(&mut state.wheels[*index], seconds);
+            tyres[*index].impulse += impulse;
+            self.angular_impulse += angular_impulse;
         }
+        braces.iter().flatten().for_each(|brace| self.angular_impulse += brace.angular_impulse());
         chassis.advance(seconds);
         for (tyre, wheel) in tyres.iter_mut().zip(&mut state.wheels) {
             tyre.follow(chassis, seconds * f32::from(done + 1));
@@ -121,7 +138,7 @@ impl Solver<'_> {
                     }
                     _ => controls.steer * tyre.settings.max_steer,
                 };
-                tyre.axle = tyre.mount.steering(wheel.steer) * compass.right;
+                tyre.axle = (tyre.mount.steering(wheel.steer) * compass.right).into();
             }
         }
         // In the air, a rider has nothing to push against.
@@ -132,7 +149,7 @@ impl Solver<'_> {
     }
 
     /// Each with the index of its wheel.
-    fn patches(&mut self) -> SmallVec<[(usize, Patch); 4]> {
+    fn list_patches(&mut self, patches: &mut SmallVec<[(usize, Patch); 4]>) {
         let mut bars = SmallVec::<[f32; 4]>::from_elem(0.0, self.tyres.len());
         for bar in self
             .vehicle
@@ -145,7 +162,6 @@ impl Solver<'_> {
             let force = bar.stiffness * (self.tyres[second].length - self.tyres[first].length);
             (bars[first], bars[second]) = (bars[first] + force, bars[second] - force);
         }
-        let mut patches = SmallVec::new();
         for (index, (tyre, wheel)) in self.tyres.iter().zip(&mut self.state.wheels).enumerate() {
             match tyre.patch(wheel, &self.chassis, &self.drivetrain.rotors[tyre.rotor], bars[index], self.seconds) {
                 Some(patch) => patches.push((index, patch)),
@@ -155,7 +171,6 @@ impl Solver<'_> {
                 }
             }
         }
-        patches
     }
 
     fn has_traction(&self) -> bool {
@@ -171,7 +186,7 @@ impl Solver<'_> {
 
     /// `seconds` are those of the whole step.
     fn finish(self, seconds: f32) -> Outcome {
-        let Self { mut state, chassis, tyres, .. } = self;
+        let Self { mut state, tyres, angular_impulse, .. } = self;
         let (mut force, mut reactions) = (Vec3::ZERO, SmallVec::new());
         for (tyre, wheel) in tyres.iter().zip(&mut state.wheels) {
             let travel = &tyre.settings.suspension;
@@ -179,13 +194,14 @@ impl Solver<'_> {
             wheel.contact =
                 tyre.footing.filter(|_| tyre.touches() || wheel.load() > 0.0).map(|footing| footing.contact);
             wheel.angle %= TAU;
-            force += tyre.impulse / seconds;
+            let own = Vec3::from(tyre.impulse) / seconds;
+            force += own;
             reactions.extend(tyre.footing.filter(|footing| footing.reaction > 0.0).map(|footing| Reaction {
                 body: footing.contact.body,
-                force: tyre.impulse * (-footing.reaction / seconds),
+                force: own * -footing.reaction,
                 point: footing.contact.point,
             }));
         }
-        Outcome { state, force, torque: chassis.angular_impulse / seconds, reactions }
+        Outcome { state, force, torque: Vec3::from(angular_impulse) / seconds, reactions }
     }
 }

@@ -1,9 +1,9 @@
 //! One wheel on the ground, for one substep: its spring, its hard stop, and its tyre along and across.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
-use super::chassis::{Chassis, Mount, Row, Spring};
-use super::curve::Grip;
+use super::chassis::{Chassis, Mount, Row, Spring, sum};
+use super::curve::{Grip, GripCurve};
 use super::drivetrain::Rotor;
 use super::footing::Footing;
 use super::{Wheel, WheelState};
@@ -22,18 +22,23 @@ pub(super) struct Tyre<'a> {
     pub(super) mount: Mount,
     pub(super) footing: Option<Footing>,
     /// Its axle once it is steered, in the chassis's coordinates.
-    pub(super) axle: Vec3,
+    pub(super) axle: Vec3A,
+    /// Along, and across.
+    pub(super) grips: [GripCurve<'a>; 2],
     /// The index of what turns it, and how many m/s of its tread go with each rad/s of that.
     pub(super) rotor: usize,
     pub(super) lever: f32,
     /// The chassis's own point that was at the contact as the step began, and the way from the centre of mass to it then.
-    anchor: Vec3,
-    first_arm: Vec3,
-    mass: f32,
+    anchor: Vec3A,
+    first_arm: Vec3A,
+    stiffness: f32,
+    damping: f32,
+    /// The cosine between its suspension and the ground's normal.
+    facing: f32,
     /// That of its suspension, were that free to pass its ends.
     pub(super) length: f32,
     /// All that the ground has given it in this step.
-    pub(super) impulse: Vec3,
+    pub(super) impulse: Vec3A,
 }
 
 impl<'a> Tyre<'a> {
@@ -46,21 +51,27 @@ impl<'a> Tyre<'a> {
         up: Vec3,
     ) -> Self {
         let travel = &settings.suspension;
-        let first_arm = footing.map_or(Vec3::ZERO, |footing| footing.contact.point - center);
+        let first_arm = Vec3A::from(footing.map_or(Vec3::ZERO, |footing| footing.contact.point - center));
         let hub = mount.position + mount.direction * (travel.min_length + travel.max_length) / 2.0;
-        Self {
+        let mass = chassis.mass_at(hub, up);
+        let mut tyre = Self {
             settings,
             mount,
             footing,
-            axle: Vec3::ZERO,
+            axle: Vec3A::ZERO,
+            grips: [GripCurve::new(&settings.forward_grip), GripCurve::new(&settings.side_grip)],
             rotor: 0,
             lever: settings.radius,
             anchor: chassis.axes.transpose() * first_arm,
             first_arm,
-            mass: chassis.mass_at(hub, up),
-            length: footing.map_or(f32::INFINITY, |footing| footing.length),
-            impulse: Vec3::ZERO,
-        }
+            stiffness: mass * travel.stiffness_per_kg(),
+            damping: mass * travel.damping_per_kg(),
+            facing: 1.0,
+            length: f32::INFINITY,
+            impulse: Vec3A::ZERO,
+        };
+        tyre.follow(chassis, 0.0);
+        tyre
     }
 
     pub(super) fn touches(&self) -> bool {
@@ -70,15 +81,14 @@ impl<'a> Tyre<'a> {
     /// Brings its length up to date, some seconds into the step.
     pub(super) fn follow(&mut self, chassis: &Chassis, elapsed: f32) {
         let Some(Footing { length, normal, velocity, .. }) = self.footing else { return };
-        let lift = (chassis.shift + chassis.axes * self.anchor - self.first_arm - velocity * elapsed).dot(normal);
-        self.length = length + lift / self.facing(chassis, normal);
-    }
-
-    fn facing(&self, chassis: &Chassis, normal: Vec3) -> f32 {
-        (-normal.dot(chassis.axes * self.mount.direction)).max(0.1)
+        let (normal, gone) = (Vec3A::from(normal), Vec3A::from(velocity) * elapsed);
+        let lift = sum((chassis.shift + chassis.axes * self.anchor - self.first_arm - gone) * normal);
+        self.facing = (-sum(normal * (chassis.axes * Vec3A::from(self.mount.direction)))).max(0.1);
+        self.length = length + lift / self.facing;
     }
 
     /// Sets up a substep, and measures its slip. `bar` is the force of its anti-roll bars.
+    #[inline]
     pub(super) fn patch(
         &self,
         state: &mut WheelState,
@@ -88,13 +98,14 @@ impl<'a> Tyre<'a> {
         seconds: f32,
     ) -> Option<Patch> {
         let Footing { length: first_length, normal, velocity, grip, .. } = self.footing?;
-        let (travel, facing) = (&self.settings.suspension, self.facing(chassis, normal));
-        let arm = chassis.axes * (self.anchor + self.mount.direction * (self.length - first_length));
-        let ahead = normal.cross(chassis.axes * self.axle).try_normalize()?;
-        let [upward, along, across] =
-            [normal, ahead, ahead.cross(normal)].map(|way| chassis.row_along(way, arm, velocity));
+        let (travel, &Self { stiffness, damping, facing, .. }) = (&self.settings.suspension, self);
+        let (normal, velocity) = (Vec3A::from(normal), Vec3A::from(velocity));
+        let arm = chassis.axes * (self.anchor + Vec3A::from(self.mount.direction) * (self.length - first_length));
+        let ahead = normal.cross(chassis.axes * self.axle);
+        let ahead = ahead / Some(sum(ahead * ahead)).filter(|&squared| squared > 1e-6)?.sqrt();
+        let (upward, along) = (chassis.row_along(normal, arm, velocity), chassis.row_along(ahead, arm, velocity));
+        let across = chassis.row_along(ahead.cross(normal), arm, velocity);
 
-        let (stiffness, damping) = (self.mass * travel.stiffness_per_kg(), self.mass * travel.damping_per_kg());
         let squeeze = travel.max_length + travel.preload - self.length.max(travel.min_length);
         let lever = seconds / facing.max(LEAST_FACING);
         let spring = Spring { bias: (stiffness * squeeze + bar) * lever, gain: (damping + stiffness * lever) * lever };
@@ -102,30 +113,36 @@ impl<'a> Tyre<'a> {
 
         let (speed, drift) = (chassis.speed(&along), chassis.speed(&across));
         state.slip_ratio = (rotor.speed * self.lever - speed) / speed.abs().max(CRAWL);
-        state.slip_angle = libm::atanf(drift / speed.abs().max(CRAWL));
+        state.slip_angle = arc_tangent(drift / speed.abs().max(CRAWL));
         // Slip is a speed over the ground's speed, so at rest a tyre does not creep at all.
         let on_ground =
             |Grip { limit, creep }| Grip { limit: limit * grip, creep: creep * speed.abs() / grip.max(1e-6) };
-        let grips = [
-            self.settings.forward_grip.grip(state.slip_ratio.abs()),
-            self.settings.side_grip.grip(state.slip_angle.abs()),
-        ];
+        let (forward, side) = (self.grips[0].at(state.slip_ratio.abs()), self.grips[1].at(state.slip_angle.abs()));
         Some(Patch {
+            speed,
             upward,
             along,
             across,
             spring: if self.touches() { spring } else { Spring::default() },
             least_speed: if room > 0.0 { -room / seconds } else { (-room * RECOVERY).min(FASTEST_RECOVERY) },
-            grips: grips.map(on_ground),
+            grips: [on_ground(forward), on_ground(side)],
             spring_impulse: state.spring_force * seconds,
             stop_impulse: state.stop_force * seconds,
-            tyre_impulse: state.tyre_force.map(|force| force * seconds),
+            tyre_impulse: [state.tyre_force[0] * seconds, state.tyre_force[1] * seconds],
         })
     }
 }
 
+/// A tyre that grips has a slip angle for which two terms of the series are as good as all.
+#[inline]
+fn arc_tangent(slope: f32) -> f32 {
+    if slope.abs() < 0.1 { slope - slope * slope * slope / 3.0 } else { libm::atanf(slope) }
+}
+
 /// The rows of a tyre's contact patch, and the impulses that they have had so far in a substep.
 pub(super) struct Patch {
+    /// Forward over the ground, as the substep began.
+    pub(super) speed: f32,
     upward: Row,
     along: Row,
     across: Row,
@@ -183,12 +200,15 @@ impl Patch {
         chassis.set(&self.across, &mut self.tyre_impulse[1], total);
     }
 
-    /// Notes its forces, and returns all its impulse.
-    pub(super) fn finish(&self, state: &mut WheelState, seconds: f32) -> Vec3 {
-        let Self { spring_impulse, stop_impulse, tyre_impulse, .. } = *self;
-        (state.spring_force, state.stop_force) = (spring_impulse / seconds, stop_impulse / seconds);
-        state.tyre_force = tyre_impulse.map(|impulse| impulse / seconds);
-        let sideways = self.along.direction * tyre_impulse[0] + self.across.direction * tyre_impulse[1];
-        self.upward.direction * (spring_impulse + stop_impulse) + sideways
+    /// Notes its forces, and returns all its impulse and its angular impulse.
+    pub(super) fn finish(&self, state: &mut WheelState, seconds: f32) -> (Vec3A, Vec3A) {
+        let (Self { upward, along, across, spring_impulse, stop_impulse, tyre_impulse: [forward, side], .. }, rate) =
+            (self, seconds.recip());
+        (state.spring_force, state.stop_force) = (spring_impulse * rate, stop_impulse * rate);
+        state.tyre_force = [forward * rate, side * rate];
+        let total = |of: fn(&Row) -> Vec3A| {
+            of(upward) * (spring_impulse + stop_impulse) + of(along) * forward + of(across) * side
+        };
+        (total(|row| row.direction), total(|row| row.moment))
     }
 }

@@ -8,6 +8,8 @@ enum class Model : uint32 { Car, Tank, Motorcycle };
 
 struct Pedals {
     float throttle, steer, brake;
+    bool is_manual;
+    int8_t gear;
 };
 
 struct Place {
@@ -62,7 +64,7 @@ void design_motorcycle(VehicleConstraintSettings &vehicle) {
         wheel->mWidth = 0.05f;
         wheel->mPosition = is_front ? Vec3(0, -0.67f, 0.75f) - 0.4f * fork : Vec3(0, -0.27f, -0.75f);
         wheel->mMaxSteerAngle = is_front ? DegreesToRadians(30) : 0;
-        wheel->mMaxBrakeTorque = is_front ? 500 : 250;
+        wheel->mMaxBrakeTorque = is_front ? 400 : 250;
         if (is_front) wheel->mSuspensionDirection = fork, wheel->mSteeringAxis = -fork;
         vehicle.mWheels.push_back(wheel);
     }
@@ -112,10 +114,18 @@ void jolt_arena_add_vehicle(Arena *arena, Model model, const Place *place) {
 
 void jolt_arena_drive(Arena *arena, size_t index, Model model, Pedals pedals) {
     VehicleConstraint &vehicle = *arena->vehicles[index];
-    if (model == Model::Tank)
-        static_cast<TrackedVehicleController *>(vehicle.GetController())->SetDriverInput(pedals.throttle, 1, 1 - pedals.steer, pedals.brake);
-    else
-        static_cast<WheeledVehicleController *>(vehicle.GetController())->SetDriverInput(pedals.throttle, pedals.steer, pedals.brake, 0);
+    VehicleTransmission *gearbox;
+    if (model == Model::Tank) {
+        auto *controller = static_cast<TrackedVehicleController *>(vehicle.GetController());
+        controller->SetDriverInput(pedals.throttle, 1, 1 - pedals.steer, pedals.brake);
+        gearbox = &controller->GetTransmission();
+    } else {
+        auto *controller = static_cast<WheeledVehicleController *>(vehicle.GetController());
+        controller->SetDriverInput(pedals.throttle, pedals.steer, pedals.brake, 0);
+        gearbox = &controller->GetTransmission();
+    }
+    gearbox->mMode = pedals.is_manual ? ETransmissionMode::Manual : ETransmissionMode::Auto;
+    if (pedals.is_manual) gearbox->Set(pedals.gear, 1);
     arena->world.system.GetBodyInterfaceNoLock().ActivateBody(vehicle.GetVehicleBody()->GetID());
 }
 
