@@ -155,9 +155,9 @@ impl Landing {
         let on_face = f64::from(first.0.map_or(self.reach, |(hit, _)| hit.distance));
         doubtful.retain(|&mut (distance, point, index)| {
             // Only the cap of the wheel that would by then be below its plane can meet a triangle.
-            let lead = on_face - distance;
+            let (lead, triangle) = (on_face - distance, &pieces.triangles[index].0);
             let cap = (2.0 * f64::from(self.radius) * lead).sqrt() + 2.0 * f64::from(self.half_width) + lead;
-            lead > ROUGHNESS && (distance == 0.0 || !pieces.triangles[index].0.is_beyond(point, cap))
+            lead > ROUGHNESS && (distance == 0.0 || !triangle.is_beyond(point, cap)) && !self.passes(triangle, on_face)
         });
         if doubtful.is_empty() && pieces.others.is_empty() {
             return first.0;
@@ -177,6 +177,19 @@ impl Landing {
             descent.first.0.take().into_iter().for_each(|(hit, ())| first.consider(hit, *owner));
         }
         first.0
+    }
+
+    /// Whether one of a few likely axes separates a triangle from all that the wheel sweeps on its way down.
+    fn passes(&self, triangle: &Triangle, reach: f64) -> bool {
+        let (axle, direction) = (self.axle.as_dvec3(), self.direction.as_dvec3());
+        let [a, b, c] = triangle.corners.map(|corner| corner - self.center.as_dvec3());
+        let separates = |axis: DVec3| {
+            let (tilt, travel, [a, b, c]) = (axis.dot(axle), axis.dot(direction) * reach, [a, b, c].map(|it| it.dot(axis)));
+            let extent = tilt.abs() * f64::from(self.half_width) + axis.cross(axle).length() * f64::from(self.radius);
+            a.min(b).min(c) > travel.max(0.0) + extent || a.max(b).max(c) < travel.min(0.0) - extent
+        };
+        let sides = [b - a, c - b, a - c].map(|edge| edge.cross(direction));
+        [axle, triangle.normal].into_iter().chain(sides).any(separates)
     }
 
     /// Its point that is farthest against a unit normal.

@@ -4,7 +4,7 @@
 //! taken through the step, over the planes that its wheels have found, by sequential impulses. The backend is then given
 //! their sum, as one force and one torque, and adds what the chassis itself collides with.
 //!
-//! The copy moves in substeps of a fixed length, so that a vehicle takes the same path at any tick rate.
+//! The copy moves in substeps of a fixed length, so that the tick rate does not change the path that a vehicle takes.
 
 use std::f32::consts::{PI, TAU};
 
@@ -19,7 +19,9 @@ use super::tyre::{Patch, Tyre};
 use super::{Drive, State, Vehicle, WheelState};
 use crate::body::Body;
 
-const SUBSTEPS_A_SECOND: f32 = 240.0;
+/// Substeps in a second. A rider's balance and the grip of tracks are far stiffer than a car's springs and tyres.
+const RATE: f32 = 120.0;
+const STIFF_RATE: f32 = 240.0;
 const MOST_SUBSTEPS: f32 = 64.0;
 /// Each substep starts from the forces of the last, and a rolling tyre is soft, so one pass will do. Below this speed, in
 /// m/s, tyres are nearly rigid, and get a second.
@@ -51,9 +53,14 @@ struct Solver<'a> {
 }
 
 impl Vehicle {
+    fn is_stiff(&self) -> bool {
+        self.settings.lean.is_some() || matches!(self.settings.drive, Drive::Tracks(_))
+    }
+
     /// `gravity` is that on the chassis.
     pub(crate) fn solve(&self, body: &Body, Footings(footings): &Footings, gravity: Vec3, seconds: f32) -> Outcome {
-        let substeps = (seconds * SUBSTEPS_A_SECOND - 0.01).ceil().clamp(1.0, MOST_SUBSTEPS);
+        let rate = if self.is_stiff() { STIFF_RATE } else { RATE };
+        let substeps = (seconds * rate - 0.01).ceil().clamp(1.0, MOST_SUBSTEPS);
         let (chassis, scale) = (Chassis::of(body), body.state.scale);
         let (compass, center) = (Compass::of(&self.settings, scale), body.pose.transform_point(chassis.center));
         let tyre = |(wheel, &footing)| Tyre::new(wheel, Mount::of(wheel, scale), footing, &chassis, center, compass.up);
@@ -99,7 +106,7 @@ impl Solver<'_> {
         for (index, patch) in &patches {
             patch.warm_start(chassis, &mut drivetrain.rotors[tyres[*index].rotor], tyres[*index].lever);
         }
-        let is_rolling = patches.iter().all(|(_, patch)| patch.speed.abs() > ROLLING);
+        let is_rolling = !vehicle.is_stiff() && patches.iter().all(|(_, patch)| patch.speed.abs() > ROLLING);
         for _ in 0..if is_rolling { 1 } else { 2 } {
             patches.iter_mut().for_each(|(_, patch)| patch.solve_suspension(chassis));
             drivetrain.solve(&vehicle.settings.engine);
