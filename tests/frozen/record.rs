@@ -9,9 +9,10 @@ use hullpack::dynamics::{Event, Visitor};
 use hullpack::glam::Vec3;
 use hullpack::joint::{Constraint, Drive, Joint, Limit};
 use hullpack::level::{JointPlacement, Marker, Properties, Property};
+use hullpack::vehicle::{self, Vehicle, Wheel, WheelState};
 use hullpack::{
-    Body, BodyHit, Character, Filter, Overlap, Pack, Placement, Primitive, Ray, Shape, Sweep, Transform, Trust,
-    Velocity, World,
+    Body, BodyHit, Character, Filter, Overlap, Pack, Placement, Primitive, Ray, RigidCharacter, Shape, Sweep,
+    Transform, Trust, Velocity, World,
 };
 use serde_json::{Value, json};
 
@@ -61,6 +62,8 @@ fn answers(name: &str) -> Result<Vec<Value>> {
     }
     lines.extend(world.tick().map(|tick| json!({"tick": tick})));
     lines.extend(world.characters().map(character));
+    lines.extend(world.vehicles().map(|(_, it)| vehicle(it)));
+    lines.extend(world.bodies().filter_map(|body| world.rigid_character(body.id()).ok()).map(rigid_character));
     for placed in world.bodies() {
         lines.push(body(&world, placed));
         let kept = world.properties_of(placed.id())?;
@@ -218,6 +221,33 @@ fn character(character: &Character) -> Value {
     })
 }
 
+fn vehicle(vehicle: &Vehicle) -> Value {
+    let (settings, controls) = (vehicle.settings(), vehicle.controls());
+    let wheel = |(it, state): (&Wheel, &WheelState)| {
+        let spring = it.suspension;
+        json!({
+            "position": it.position.to_array(), "size": [it.radius, it.width], "max_steer": it.max_steer,
+            "brakes": [it.brake_torque, it.handbrake_torque],
+            "spring": [spring.min_length, spring.max_length, spring.preload, spring.frequency, spring.damping_ratio],
+            "turned": [state.spin, state.angle, state.steer], "length": state.suspension_length, "load": state.load(),
+            "slip": [state.slip_ratio, state.slip_angle], "contact": state.contact.map(|it| it.point.to_array()),
+        })
+    };
+    json!({
+        "vehicle": format!("{:?}", settings.ground_test), "gear": vehicle.gear(), "rpm": vehicle.rpm(),
+        "max_tilt": settings.max_tilt, "max_torque": settings.engine.max_torque, "gears": settings.gearbox.forward,
+        "has_tracks": matches!(settings.drive, vehicle::Drive::Tracks(_)), "max_lean": settings.lean.map(|it| it.max_angle),
+        "bars": Vec::from_iter(settings.anti_roll_bars.iter().map(|bar| (bar.wheels, bar.stiffness))),
+        "controls": [controls.throttle, controls.steer, controls.brake, controls.handbrake, controls.clutch],
+        "by_hand": [controls.gear, controls.tracks],
+        "wheels": Vec::from_iter(settings.wheels.iter().zip(vehicle.wheels()).map(wheel)),
+    })
+}
+
+fn rigid_character(character: &RigidCharacter) -> Value {
+    json!({"rigid_character": character.is_grounded(), "ground": character.ground().map(|it| it.normal.to_array())})
+}
+
 /// Rays from above at some spots of one body, and one query of each other sort.
 fn queries(world: &World, body: &Body) -> Result<Vec<Value>> {
     let is_it = |other: &Body| other.id() == body.id();
@@ -275,6 +305,7 @@ mod tests {
             "2-joints.snapshot",
             "2-layers.snapshot",
             "2-simulation.snapshot",
+            "2-vehicles.snapshot",
         ] {
             let recorded = String::from_utf8(read(&format!("{name}.jsonl")).unwrap()).unwrap();
             let answers = answers(name).unwrap();

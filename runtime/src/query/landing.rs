@@ -184,7 +184,8 @@ impl Landing {
         let (axle, direction) = (self.axle.as_dvec3(), self.direction.as_dvec3());
         let [a, b, c] = triangle.corners.map(|corner| corner - self.center.as_dvec3());
         let separates = |axis: DVec3| {
-            let (tilt, travel, [a, b, c]) = (axis.dot(axle), axis.dot(direction) * reach, [a, b, c].map(|it| it.dot(axis)));
+            let (tilt, travel, [a, b, c]) =
+                (axis.dot(axle), axis.dot(direction) * reach, [a, b, c].map(|it| it.dot(axis)));
             let extent = tilt.abs() * f64::from(self.half_width) + axis.cross(axle).length() * f64::from(self.radius);
             a.min(b).min(c) > travel.max(0.0) + extent || a.max(b).max(c) < travel.min(0.0) - extent
         };

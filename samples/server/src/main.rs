@@ -11,6 +11,7 @@ mod simulate;
 mod soak;
 mod spawn;
 mod tick;
+mod traffic;
 mod wander;
 
 use std::io::{self, Write};
@@ -27,7 +28,7 @@ enum Command {
     Serve(serve::Options),
     /// Connects clients that walk and shoot
     Bots(bots::Options),
-    /// Lets characters wander with no network and no pacing, and counts those that pass through a surface
+    /// Lets characters and vehicles wander with no network and no pacing, and counts those that pass through a surface
     Soak(soak::Options),
     /// Lets the rigid bodies fall for a number of ticks, and prints where each has got to
     Simulate(simulate::Options),

@@ -307,6 +307,17 @@ fn a_soak_never_tunnels_and_follows_its_seed() {
 }
 
 #[test]
+fn vehicles_soak_without_tunnelling_and_alike_each_time() {
+    let site = Site::new();
+    let soak = || Running::start(&mut site.server("soak level.hpk --bots 4 --vehicles 3 --ticks 600")).until(|_| true);
+    let (first, again) = (soak(), soak());
+    let vehicles = &first["vehicles"];
+    assert_eq!((&vehicles["steps"], &vehicles["tunnelled"], &first["tunnelled"]), (&json!(1800), &json!(0), &json!(0)));
+    assert!(vehicles["metres"].as_f64().unwrap() > 30.0, "{first}");
+    assert_eq!(first["state_hash"], again["state_hash"]);
+}
+
+#[test]
 fn a_simulation_prints_the_origin_of_each_moving_body_in_the_levels_coordinates() {
     let site = Site::new();
     let far = 50_000.0;

@@ -4,9 +4,10 @@ use std::sync::LazyLock;
 
 use hullpack::joint::{Anchor, Constraint, NewJoint};
 use hullpack::replication::Delta;
+use hullpack::vehicle::{VehicleSettings, Wheel};
 use hullpack::{
-    CharacterId, CharacterSettings, Digest, Layer, NewBody, Pack, Part, Pose, Primitive, Shape, Transform, World,
-    WorldError,
+    CharacterId, CharacterSettings, Digest, Layer, Motion, NewBody, Pack, Part, Pose, Primitive,
+    RigidCharacterSettings, Shape, Transform, World, WorldError,
 };
 
 use crate::snapshot::{PACKS, play};
@@ -41,7 +42,7 @@ fn base() -> World {
 type Change = fn(&mut World) -> Result<(), WorldError>;
 
 fn seeds() -> Vec<Vec<u8>> {
-    let changes: [Change; 6] = [
+    let changes: [Change; 7] = [
         |world| {
             play(world);
             Ok(())
@@ -63,6 +64,12 @@ fn seeds() -> Vec<Vec<u8>> {
             world.commit(candidate)?;
             let [fixed, own] = [Anchor::world(Pose::IDENTITY), Anchor::on(wall, Pose::IDENTITY)];
             world.add_joint(NewJoint::new(Constraint::rope(2.0), fixed, own)).map(drop)
+        },
+        |world| {
+            let rider = world.spawn_rigid_character(RigidCharacterSettings::default(), [9.0; 3])?;
+            let hull = NewBody::new(world.body(rider)?.state().shape.clone()).with_motion(Motion::Dynamic);
+            let (chassis, [front, rear]) = (world.spawn(hull)?, [1.0, -1.0].map(|z| Wheel::at([0.0, 0.0, z])));
+            world.add_vehicle(chassis, VehicleSettings::motorcycle(front, rear))
         },
         |world| {
             world.remove_character(CharacterId(1))?;

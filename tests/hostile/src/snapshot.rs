@@ -43,7 +43,8 @@ fn seeds() -> Vec<Vec<u8>> {
         world.snapshot()
     };
     let simulated = include_bytes!("../../frozen/2-simulation.snapshot").to_vec();
-    PACKS.iter().map(played).chain([simulated]).collect()
+    let vehicles = include_bytes!("../../frozen/2-vehicles.snapshot").to_vec();
+    PACKS.iter().map(played).chain([simulated, vehicles]).collect()
 }
 
 /// Fields are not aligned.
@@ -70,6 +71,10 @@ pub(crate) fn play(world: &mut World) {
     world.step(1.0 / 60.0);
     for id in Vec::from_iter(world.characters().map(Character::id)) {
         _ = world.walk_character(id, [3.0, 0.0, 1.0], 0.0, 1.0 / 60.0);
+    }
+    for id in Vec::from_iter(world.bodies().map(Body::id)) {
+        _ = world.wheel_poses(id).map(Vec::from_iter);
+        _ = world.walk_rigid_character(id, [3.0, 0.0, 1.0], 1.0, 1.0 / 60.0);
     }
     for id in Vec::from_iter(world.bodies().map(Body::id).take(2)) {
         _ = world.set_scale(id, [-2.0; 3]);

@@ -130,3 +130,15 @@ fn nonsense_is_refused_by_name() {
         assert!(error.to_string().contains(named), "{error}");
     }
 }
+
+#[test]
+fn those_of_a_frozen_snapshot_are_whole_and_drive_on() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/frozen/2-vehicles.snapshot");
+    let (mut world, saved) = (simulation(), std::fs::read(path).unwrap());
+    world.restore(&saved, []).unwrap();
+    assert!(world.snapshot() == saved);
+    run(&mut world, 30);
+    for id in ["car", "tank", "motorcycle"].map(|name| world.find_body(name).unwrap()) {
+        assert!(speed(&world, id) > 1.0 && turn_rate(&world, id) > 0.05 && axis(&world, id, Vec3::Y).y > 0.6);
+    }
+}
