@@ -49,6 +49,12 @@ pub mod joint {
     pub use hullpack_schema::{Axes, Axis, Constraint, Drive, DriveMode, Freedom, InvalidConstraint, Limit, Spring};
 }
 
+/// How a physics engine [adds its own payload](Cooker::with_payload) to packs.
+pub mod payload {
+    pub use hullpack_schema::format::artifact::PayloadTag;
+    pub use hullpack_schema::{PayloadCooker, PlainGeometry};
+}
+
 pub use cook::hull::{ConvexHull, HullError, convex_hull};
 pub use description::{
     BodyDescription, Child, DecompositionSettings, Description, Fallback, Geometry, HeightField, HullSettings,

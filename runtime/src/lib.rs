@@ -28,7 +28,7 @@
 //! | Play over a network | [`World::checkpoint`], [`past`], [`replication`] |
 //!
 //! Units are metres, kilograms and seconds, and +Y is up. The feature `watch` adds `PackWatcher`, which follows a pack's
-//! file. The crate `hullpack-rapier` adds rigid-body dynamics.
+//! file. The crates `hullpack-rapier` and `hullpack-jolt` add rigid-body dynamics.
 
 mod artifact;
 pub mod backend;
@@ -56,6 +56,14 @@ pub mod level {
     pub use hullpack_schema::format::joints::JointPlacement;
 
     pub use crate::pack::Prefab;
+}
+
+/// What a physics engine cooks into a pack for itself, and reads with [`Shape::payload`]. Games need nothing from here.
+pub mod payload {
+    pub use hullpack_schema::format::artifact::PayloadTag;
+    pub use hullpack_schema::{PayloadCooker, PlainGeometry};
+
+    pub use crate::artifact::PayloadError;
 }
 
 /// Changes as bytes, which [`World::delta`] writes and [`World::apply_delta`] applies to a replica.

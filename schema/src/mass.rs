@@ -1,8 +1,8 @@
 //! Volume, mass and how the mass is spread.
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DQuat, DVec3, Quat, Vec4};
 
-use crate::Transform;
+use crate::{Inertia, Transform};
 
 /// The volume, mass, centre of mass and inertia of a solid. All zero for shapes that have no inside.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,6 +43,16 @@ impl MassProperties {
     pub fn inertia(&self) -> DMat3 {
         let trace = self.moments.x_axis.x + self.moments.y_axis.y + self.moments.z_axis.z;
         DMat3::from_diagonal(DVec3::splat(trace)) - self.moments
+    }
+
+    /// The same as principal moments and axes.
+    pub fn principal_inertia(&self) -> Inertia {
+        let (moments, axes) = principal_axes(self.inertia());
+        // glam's `normalize` sums in another order on each platform. This is the order of SSE2.
+        let frame = Vec4::from(DQuat::from_mat3(&axes).as_quat());
+        let squares = frame * frame;
+        let axes = Quat::from_vec4(frame / ((squares.x + squares.z) + (squares.y + squares.w)).sqrt());
+        Inertia { moments: moments.as_vec3(), axes }
     }
 
     /// Of the same material after `transform`, so the mass changes with the volume. A mirror keeps both positive.
@@ -139,4 +149,25 @@ impl MassProperties {
         });
         discs.iter().fold(Self::ZERO, |all, disc| all.combined(disc))
     }
+}
+
+/// The eigenvalues of an inertia tensor and a rotation to its eigenvectors, by Jacobi's method.
+///
+/// In `f64`, because the least moment of a long thin body is lost beside the others in `f32`.
+fn principal_axes(mut tensor: DMat3) -> (DVec3, DMat3) {
+    let mut axes = DMat3::IDENTITY;
+    for (p, q) in [(0, 1), (0, 2), (1, 2)].into_iter().cycle().take(24) {
+        let (first, second, coupling) = (tensor.col(p)[p], tensor.col(q)[q], tensor.col(p)[q]);
+        if coupling.abs() <= 1e-12 * first.min(second) {
+            continue;
+        }
+        let ratio = (second - first) / (2.0 * coupling);
+        let tangent = ratio.signum() / (ratio.abs() + (ratio * ratio + 1.0).sqrt());
+        let cosine = (tangent * tangent + 1.0).sqrt().recip();
+        let mut turn = DMat3::IDENTITY;
+        *turn.col_mut(p) = (DVec3::AXES[p] - DVec3::AXES[q] * tangent) * cosine;
+        *turn.col_mut(q) = (DVec3::AXES[q] + DVec3::AXES[p] * tangent) * cosine;
+        (tensor, axes) = (turn.transpose() * tensor * turn, axes * turn);
+    }
+    (DVec3::new(tensor.x_axis.x, tensor.y_axis.y, tensor.z_axis.z), axes)
 }

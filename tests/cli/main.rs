@@ -10,6 +10,7 @@ mod limits;
 mod manual;
 mod motion;
 mod outputs;
+mod payload;
 mod read;
 mod sandbox;
 mod shapes_json;

@@ -46,6 +46,7 @@ fn answers(name: &str) -> Result<Vec<Value>> {
         lines.push(json!({"id": pack.id().to_string(), "format": pack.format()}));
         lines.extend(pack.layers().iter().map(|layer| json!({"layer": layer.name, "filter": layer.filter.as_list()})));
         lines.extend(pack.shapes()?.iter().map(shape));
+        lines.extend(payloads(&pack)?);
         // What a world makes of joints and tunings depends on its backend, so such a pack answers for itself.
         let dynamics = dynamics(&pack)?;
         if !dynamics.is_empty() {
@@ -101,6 +102,16 @@ fn shape(shape: &Shape) -> Value {
         "materials": Vec::from_iter(shape.materials().map(|slot| slot.map(material))),
         "triangles": shape.triangle_count(), "real_edges": real_edges,
     })
+}
+
+fn payloads(pack: &Pack) -> Result<Vec<Value>> {
+    let (shapes, mut lines) = (pack.shapes()?, Vec::new());
+    for (artifact, tag, _) in pack.payloads() {
+        let shape = shapes.iter().find(|shape| shape.artifact() == Some(artifact)).ok_or("a payload is of no shape")?;
+        let hash = hullpack::Digest::of(shape.payload(tag)?).to_string();
+        lines.push(json!({"payload": tag.to_string(), "of": shape.name(), "hash": hash}));
+    }
+    Ok(lines)
 }
 
 /// The joints of the level and of each prefab, and the bodies that have a tuning, a velocity or part layers.
@@ -299,6 +310,7 @@ mod tests {
             "1-joints.hpk",
             "1-mesh-version-2.hpk",
             "1-played.snapshot",
+            "1-payloads.hpk",
             "1-prefabs.hpk",
             "2-characters.snapshot",
             "2-instances.snapshot",

@@ -14,7 +14,8 @@ fn main() -> io::Result<()> {
     }
     let module = |page: &PathBuf| {
         let name = page.file_name()?.to_str()?.strip_suffix(".md")?.to_lowercase().replace('-', "_");
-        Some(format!("#[doc = include_str!({page:?})]\nmod {name} {{}}\n"))
+        let condition = if name == "jolt" { "#[cfg(feature = \"jolt\")]" } else { "" };
+        Some(format!("{condition}#[doc = include_str!({page:?})]\nmod {name} {{}}\n"))
     };
     let out = env::var_os("OUT_DIR").expect("Cargo runs this script");
     fs::write(Path::new(&out).join("pages.rs"), pages.iter().filter_map(module).collect::<String>())

@@ -61,6 +61,9 @@ pub(super) struct Arguments {
     /// The layout of triangle meshes; 1 is for games whose runtime reads no other
     #[arg(long, value_name = "N", default_value = "2", value_parser = mesh_versions())]
     mesh_version: MeshVersion,
+    /// Also store this physics engine's own form of each hull, mesh and height field
+    #[arg(long, value_name = "ENGINE", value_enum)]
+    payload: Vec<Engine>,
     /// How many threads to use, up to four for each core [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZero<usize>>,
@@ -72,6 +75,23 @@ pub(super) struct Arguments {
     json: bool,
     #[command(flatten)]
     cache: cache::Options,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Engine {
+    Jolt,
+}
+
+impl Engine {
+    #[cfg(feature = "jolt")]
+    fn add_to(self, cooker: Cooker) -> Result<Cooker, Failure> {
+        Ok(cooker.with_payload(hullpack_jolt::JoltPayload::new()))
+    }
+
+    #[cfg(not(feature = "jolt"))]
+    fn add_to(self, _: Cooker) -> Result<Cooker, Failure> {
+        Err(Failure::Usage("this hullpack was built without Jolt; install it with `--features jolt`".into()))
+    }
 }
 
 fn codes() -> impl TypedValueParser<Value = Code> {
@@ -151,6 +171,7 @@ impl Arguments {
             .strict(self.strict)
             .with_mesh_version(self.mesh_version)
             .with_key_note(note.clone());
+        cooker = self.payload.iter().try_fold(cooker, |cooker, engine| engine.add_to(cooker))?;
         cooker = self.allow.iter().copied().fold(cooker, Cooker::allow);
         cooker = self.deny.iter().copied().fold(cooker, Cooker::deny);
         cooker = self.cache.cache().into_iter().fold(cooker, Cooker::with_cache);

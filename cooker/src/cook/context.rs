@@ -54,15 +54,23 @@ impl<'a> CookContext<'a> {
 
     pub(super) fn obtain(&self, key: Digest, cook: impl FnOnce() -> Cooked) -> Product {
         self.obtained.fetch_add(1, Relaxed);
+        let cook = || {
+            self.cooked.fetch_add(1, Relaxed);
+            cook().into()
+        };
+        self.obtain_payload(key, cook)
+    }
+
+    /// The same for what is no shape, and so is not counted as one.
+    pub(super) fn obtain_payload(&self, key: Digest, cook: impl FnOnce() -> Product) -> Product {
         self.memory.products.recall(|| Some(key), || self.load_or_cook(key, cook))
     }
 
-    fn load_or_cook(&self, key: Digest, cook: impl FnOnce() -> Cooked) -> Product {
+    fn load_or_cook(&self, key: Digest, cook: impl FnOnce() -> Product) -> Product {
         if let Some(product) = self.cache.as_ref().and_then(|cache| cache.load(key)) {
             return product;
         }
-        let product = Product::from(cook());
-        self.cooked.fetch_add(1, Relaxed);
+        let product = cook();
         if let Some(cache) = &self.cache {
             cache.store(key, &product);
         }

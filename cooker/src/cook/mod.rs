@@ -10,6 +10,7 @@ mod height_field;
 pub(crate) mod hull;
 mod key;
 mod mesh;
+mod payloads;
 mod shapes;
 mod tree;
 
@@ -17,6 +18,7 @@ use hullpack_schema::format::AlignedBytes;
 
 pub(crate) use self::context::{CookContext, CookMemory};
 pub(crate) use self::mesh::seams::close as close_seams;
+pub(crate) use self::payloads::{CookedPayload, Engine, cook_payloads};
 pub(crate) use self::shapes::{CookedShape, CookedShapes, cook_shapes};
 use crate::report::Diagnostic;
 use crate::store::{Blob, Placement, Product};
@@ -36,6 +38,6 @@ pub(crate) struct Cooked {
 
 impl From<Cooked> for Product {
     fn from(Cooked { artifacts, slots, placements, findings }: Cooked) -> Self {
-        Self { artifacts: artifacts.into_iter().map(Blob::new).collect(), slots, placements, findings }
+        Self { artifacts: artifacts.into_iter().map(Blob::new).collect(), slots, placements, payload: None, findings }
     }
 }

@@ -5,11 +5,12 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use hullpack_schema::PayloadCooker;
 use hullpack_schema::format::artifact::PayloadTag;
 use hullpack_schema::format::sections::Section;
 
 use crate::MeshVersion;
-use crate::cook::{CookContext, CookMemory, close_seams, cook_shapes};
+use crate::cook::{CookContext, CookMemory, Engine, close_seams, cook_payloads, cook_shapes};
 use crate::description::Description;
 use crate::import::{Gates, ImportOptions, Input, Unmarked, import};
 use crate::pack::{CookedPack, SigningKey, assemble, check_budget, check_depth};
@@ -47,6 +48,8 @@ pub struct Cooker {
     /// Said of the key by whoever chose it. It matters here only if its code is denied.
     key_note: Option<Diagnostic>,
     mesh_version: MeshVersion,
+    /// In the order of their tags.
+    engines: Vec<Engine>,
     cache: Option<Cache>,
     progress: Listener,
     foreign_payloads: Vec<(String, PayloadTag)>,
@@ -66,6 +69,7 @@ impl Cooker {
             gate: Gate::default(),
             key_note: None,
             mesh_version: MeshVersion::default(),
+            engines: Vec::new(),
             cache: None,
             progress: Listener(Arc::new(|_| ())),
             foreign_payloads: Vec::new(),
@@ -118,6 +122,15 @@ impl Cooker {
     #[must_use]
     pub fn with_mesh_version(self, mesh_version: MeshVersion) -> Self {
         Self { mesh_version, ..self }
+    }
+
+    /// Also stores what a physics engine makes of each hull, mesh and height field. That changes no shape's id.
+    #[must_use]
+    pub fn with_payload(mut self, engine: impl PayloadCooker + 'static) -> Self {
+        self.engines.retain(|other| other.0.tag() != engine.tag());
+        self.engines.push(Engine(Arc::new(engine)));
+        self.engines.sort_by_key(|engine| engine.0.tag());
+        self
     }
 
     /// Reuses the shapes that earlier cooks left in a cache. Packs come out the same, byte for byte.
@@ -244,6 +257,7 @@ impl Cooker {
         );
         let cooked = cook_shapes(&description.shapes, &world_scales, &context, &mut report.diagnostics);
         check_depth(&cooked.shapes, &mut report.diagnostics);
+        let payloads = cook_payloads(&cooked.shapes, &self.engines, &context, &mut report.diagnostics);
         context.close(&mut report);
         self.import.meshes.end_round();
         self.surveys.end_round();
@@ -258,7 +272,7 @@ impl Cooker {
         report.diagnostics.extend(self.key_note.clone().filter(|note| self.gate_at(gates, None).denies(note.code)));
 
         // What is broken cannot be laid out, and its weight would mislead.
-        let content = (!report.has_errors()).then(|| assemble(&description, &cooked, &self.sections));
+        let content = (!report.has_errors()).then(|| assemble(&description, &cooked, &payloads, &self.sections));
         report
             .diagnostics
             .extend(content.iter().flat_map(|content| check_budget(&description, &cooked, content.size())));

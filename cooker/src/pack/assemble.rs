@@ -7,6 +7,7 @@ use std::sync::Arc;
 use hullpack_schema::format::AlignedBytes;
 use hullpack_schema::format::annotations::AnnotationWriter;
 use hullpack_schema::format::dynamics::{DynamicsWriter, PartLayer};
+use hullpack_schema::format::engine_payloads::{PayloadEntry, PayloadTable};
 use hullpack_schema::format::header::HEADER_LENGTH;
 use hullpack_schema::format::joints::JointWriter;
 use hullpack_schema::format::level::{self, PlacementEntry};
@@ -15,7 +16,7 @@ use hullpack_schema::format::prefabs::Layout;
 use hullpack_schema::format::sections::Section;
 use hullpack_schema::{Layer, Material, Property};
 
-use crate::cook::CookedShapes;
+use crate::cook::{CookedPayload, CookedShapes};
 use crate::description::{BodyDescription, Description, JointDescription, MarkerDescription, PropertyMap};
 use crate::store::Blob;
 
@@ -51,7 +52,12 @@ impl<T: Clone> Table<T> {
 }
 
 /// Writes the manifest and the placements of a valid description.
-pub(crate) fn assemble(description: &Description, cooked: &CookedShapes<'_>, extra: &[Section<'_>]) -> Content {
+pub(crate) fn assemble(
+    description: &Description,
+    cooked: &CookedShapes<'_>,
+    payloads: &[CookedPayload],
+    extra: &[Section<'_>],
+) -> Content {
     let used = description.shapes.iter().flat_map(|shape| shape.materials.iter().flatten()).map(String::as_str);
     let materials = Table::new(used, &description.materials, Material::new);
     let used = description.bodies.iter().flat_map(BodyDescription::layers).map(String::as_str);
@@ -95,7 +101,13 @@ pub(crate) fn assemble(description: &Description, cooked: &CookedShapes<'_>, ext
     let mut members = members(description);
     let level = add_layout(&members.remove(&None).unwrap_or_default());
     let prefabs: Vec<_> = members.iter().filter_map(|(&name, members)| Some((name?, add_layout(members)))).collect();
-    Content { manifest: manifest.finish(level, &prefabs, extra), blobs }
+
+    // They come last, so that the pages which every server needs hold nothing else.
+    let payloads = PayloadTable::new(payloads.iter().map(|&CookedPayload { artifact, tag, ref blob, length }| {
+        PayloadEntry { artifact, tag, blob: add_blob(&mut manifest, blob), length }
+    }));
+    let sections = [payloads.section().as_slice(), extra].concat();
+    Content { manifest: manifest.finish(level, &prefabs, &sections), blobs }
 }
 
 /// What belongs to the level, or to one prefab.

@@ -143,6 +143,8 @@ codes! {
     UnknownBody = "unknown-body",
     /// A layer is given to a part that the body's shape does not have.
     UnknownPart = "unknown-part",
+    /// A physics engine cannot hold a shape for which its payload was asked.
+    PayloadRefused = "payload-refused",
 }
 
 impl fmt::Display for Code {

@@ -21,6 +21,8 @@ pub(crate) struct Product {
     pub(crate) slots: Vec<u32>,
     /// Where each artifact stands, if they are the parts of a fit.
     pub(crate) placements: Vec<Placement>,
+    /// Or in place of all those, what a physics engine made of an artifact, and its length without padding.
+    pub(crate) payload: Option<(Arc<Blob>, usize)>,
     pub(crate) findings: Vec<Diagnostic>,
 }
 

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 use hullpack::level::{Marker, Properties, Property};
-use hullpack::{Bounds, Layer, LayerFilter, Material, Placement, Shape, Transform};
+use hullpack::{Bounds, Layer, LayerFilter, Material, Pack, Placement, Shape, Transform};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -43,6 +43,31 @@ pub struct PackRecord<'a> {
     pub markers: Vec<MarkerRecord<'a>>,
     /// Its prefabs, in the order of their names.
     pub prefabs: Vec<PrefabRecord<'a>>,
+    /// What physics engines have cooked into it, in the order of their tags.
+    pub payloads: Vec<PayloadRecord>,
+}
+
+/// All the payloads that have one tag.
+#[derive(Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct PayloadRecord {
+    /// The engine, the version of its layout, and the platform.
+    pub tag: String,
+    /// How many distinct hulls, meshes and height fields have one.
+    pub shapes: usize,
+    /// Their size together.
+    pub bytes: usize,
+}
+
+impl PayloadRecord {
+    fn all_of(pack: &Pack) -> Vec<Self> {
+        let mut by_tag = BTreeMap::new();
+        for (_, tag, length) in pack.payloads() {
+            let record = by_tag.entry(tag).or_insert_with(|| Self { tag: tag.to_string(), shapes: 0, bytes: 0 });
+            (record.shapes, record.bytes) = (record.shapes + 1, record.bytes + length);
+        }
+        by_tag.into_values().collect()
+    }
 }
 
 /// A box along the axes.
@@ -218,6 +243,7 @@ impl<'a> PackRecord<'a> {
             joints: pack.joints().expect(SURVEYED).iter().map(|it| JointRecord::new(it, survey.bodies())).collect(),
             markers: pack.markers().expect(SURVEYED).map(MarkerRecord::new).collect(),
             prefabs: prefabs.collect(),
+            payloads: PayloadRecord::all_of(pack),
         }
     }
 }

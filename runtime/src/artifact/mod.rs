@@ -1,5 +1,6 @@
 //! Cooked geometry that has passed its checks, the bytes that it lives in, and sharing it across packs.
 
+mod payloads;
 mod polytope;
 mod registry;
 mod storage;
@@ -14,6 +15,8 @@ use hullpack_schema::format::payload::mesh::{Mesh, Version, best_payload};
 use hullpack_schema::format::payload::{compound::Compound, height_field::HeightField, hull::Hull, primitive};
 use hullpack_schema::{Digest, Primitive, ShapeKind};
 
+pub use payloads::PayloadError;
+pub(crate) use payloads::Payloads;
 pub(crate) use polytope::Polytope;
 pub use registry::Registry;
 pub(crate) use storage::Storage;

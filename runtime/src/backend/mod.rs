@@ -2,26 +2,31 @@
 //!
 //! The world trusts no call: after each, it reads the backend's shapes back with [`Backend::observe`], and publishes a
 //! commit only if they are the ones that it asked for. An engine that lets its user supply contacts can take them from
-//! [`contact`](crate::contact). [`Dynamics`], [`Joints`] and [`Rewind`] are optional.
+//! [`contact`](crate::contact). One that needs shapes of its own can make them from [`Piece`]s and [payloads](crate::payload).
+//! [`Dynamics`], [`Joints`] and [`Rewind`] are optional.
 //! With the feature `conformance`, the module of that name tests a backend.
 
+mod any;
 mod capabilities;
 #[cfg(feature = "conformance")]
 pub mod conformance;
 mod error;
 mod observation;
+mod piece;
 
 use glam::Vec3;
-use hullpack_schema::Tuning;
+use hullpack_schema::{Inertia, Tuning};
 
 use crate::body::{Body, BodyId, BodyState, LayerId, LayerMask, Layers};
 use crate::math::{Pose, Velocity};
 use crate::shape::Shape;
 
+pub use any::AnyBackend;
 pub use capabilities::{ContactChange, Dynamics, JointSpec, Joints, Rewind, Saved, Scene, Touch};
 pub use error::{BackendError, BackendErrorKind};
 pub(crate) use observation::compare_tuning;
 pub use observation::{Mismatch, Observation, ObservedDynamics, ObservedGeometry, ObservedShape, ObservedSlice};
+pub use piece::Piece;
 
 // The first release of `hullpack-rapier` calls it.
 #[doc(hidden)]
@@ -216,6 +221,11 @@ impl<'a> BodySpec<'a> {
         tuning.center_of_mass = tuning.center_of_mass.map(|center| center * self.state.scale);
         tuning.inertia = self.state.given_inertia();
         Some(tuning)
+    }
+
+    /// The inertia that it was given, or else that of its shape and its mass.
+    pub fn inertia(&self) -> Inertia {
+        self.state.given_inertia().unwrap_or_else(|| self.state.mass_properties().principal_inertia())
     }
 
     /// What it has on each of its layers, its own first. For most bodies that is the whole shape, and nothing else.

@@ -1,10 +1,12 @@
 //! What a backend really holds, and whether that is what it was asked for.
 
-use glam::{DMat3, DVec3};
-use hullpack_schema::format::payload::primitive::numbers;
-use hullpack_schema::{Inertia, Motion, Primitive, Transform, Tuning};
+use std::collections::HashSet;
 
-use super::{BodySpec, Scope};
+use glam::{DMat3, DVec3, Vec3};
+use hullpack_schema::format::payload::primitive::numbers;
+use hullpack_schema::{Bounds, Digest, Inertia, Motion, Primitive, Transform, Tuning};
+
+use super::{BackendError, BodySpec, Piece, Scope};
 use crate::body::LayerMask;
 use crate::math::Pose;
 use crate::shape::Shape;
@@ -74,6 +76,12 @@ pub enum ObservedGeometry {
     /// A compound taken apart: how many parts there are, and those in the scope by ascending index. Each has its own
     /// transform in the body's frame, and the compound's is not compared.
     Parts(usize, Vec<(usize, ObservedShape)>),
+    /// The engine's own copy of a hull, mesh or height field: the [artifact](Shape::artifact) whose payload it was restored
+    /// from, and the box that the engine finds around it.
+    Cooked(Digest, Bounds),
+    /// All that [`Piece::list`] gives. Each has its own transform in the body's frame. That of the whole is the scale
+    /// at which they were listed.
+    Pieces(Vec<ObservedShape>),
 }
 
 /// How what a backend holds differs from what was committed.
@@ -140,7 +148,8 @@ impl Observation {
             self.compare_slices(spec)?;
         }
         if self.pose != spec.pose {
-            compare_transforms(&self.pose.with_scale([1.0; 3]), &spec.pose.with_scale([1.0; 3]))?;
+            let lever = reach(&state.shape, state.scale.into()) + state.mass_properties().center().length();
+            compare_transforms(&self.pose.with_scale([1.0; 3]), &spec.pose.with_scale([1.0; 3]), lever)?;
         }
         require(self.layers == state.layer.into() && self.trigger == state.trigger, Mismatch::Filter)?;
         let Some(ObservedDynamics { motion, mass, accepts }) = self.dynamics else { return Ok(()) };
@@ -194,16 +203,15 @@ impl ObservedShape {
         match &self.geometry {
             ObservedGeometry::Shape(held) => {
                 require(held.is_same(shape) || held.id() == shape.id(), Mismatch::Shape)?;
-                compare_transforms(&self.transform, transform)
+                compare_transforms(&self.transform, transform, 0.0)
             }
             ObservedGeometry::Primitive(held) => {
-                let wanted =
-                    shape.as_primitive().filter(|wanted| wanted.kind() == held.kind()).ok_or(Mismatch::Shape)?;
-                let sizes = |primitive: &Primitive, at: &Transform| numbers(&primitive.scaled(at.scale.as_vec3()));
-                let mut pairs = sizes(held, &self.transform).into_iter().zip(sizes(wanted, transform));
-                require(pairs.all(|(held, wanted)| close(held.into(), wanted.into())), Mismatch::Size)?;
-                compare_transforms(&self.transform.with_scale(DVec3::ONE), &transform.with_scale(DVec3::ONE))
+                let wanted = shape.as_primitive().ok_or(Mismatch::Shape)?;
+                compare_primitives([(held, &self.transform), (wanted, transform)], 0.0)
             }
+            ObservedGeometry::Cooked(..) => self.compare_cooked(shape, transform, 0.0),
+            ObservedGeometry::Pieces(held) => compare_transforms(&self.transform, transform, 0.0)
+                .and_then(|()| compare_pieces(held, shape, transform)),
             ObservedGeometry::Parts(count, held) => {
                 let indices = held.iter().map(|&(index, _)| index);
                 let is_complete = match scope {
@@ -223,15 +231,70 @@ impl ObservedShape {
     }
 }
 
+impl ObservedShape {
+    fn compare_cooked(&self, shape: &Shape, transform: &Transform, lever: f64) -> Result<(), Mismatch> {
+        let ObservedGeometry::Cooked(artifact, held) = self.geometry else { return Err(Mismatch::Shape) };
+        require(shape.artifact() == Some(artifact), Mismatch::Shape)?;
+        // An engine rounds vertices, and drops slivers, so its box may be smaller but hardly larger.
+        let wanted = shape.bounds();
+        require(
+            wanted.grown(0.01 * wanted.size().max_element() + 1e-5 * lever as f32).contains(&held),
+            Mismatch::Size,
+        )?;
+        compare_transforms(&self.transform, transform, lever)
+    }
+}
+
+fn compare_pieces(held: &[ObservedShape], shape: &Shape, transform: &Transform) -> Result<(), Mismatch> {
+    // What the engine does not hold must have been replaced by its fallback.
+    let artifact_of = |held: &ObservedShape| match held.geometry {
+        ObservedGeometry::Cooked(artifact, _) => Some(artifact),
+        _ => None,
+    };
+    let artifacts = HashSet::<_>::from_iter(held.iter().map(artifact_of));
+    let is_held =
+        |shape: &Shape| artifacts.contains(&shape.artifact()).then_some(()).ok_or_else(|| BackendError::new(""));
+    let wanted = Piece::list(shape, transform.scale.as_vec3(), is_held).map_err(|_| Mismatch::Shape)?;
+    require(held.len() == wanted.len(), Mismatch::Shape)?;
+
+    let place = Transform { scale: DVec3::ONE, ..*transform };
+    let far_side = |piece: &Piece| piece.transform.translation.length() + reach(&piece.shape, piece.transform.scale);
+    let lever = wanted.iter().map(far_side).fold(0.0, f64::max);
+    held.iter().zip(&wanted).try_for_each(|(held, wanted)| match (&held.geometry, wanted.primitive()) {
+        (ObservedGeometry::Primitive(primitive), Some((wanted, at))) => {
+            compare_primitives([(primitive, &held.transform), (&wanted, &place.nest(&at))], lever)
+        }
+        _ => held.compare_cooked(&wanted.shape, &place.nest(&wanted.transform), lever),
+    })
+}
+
+/// The one that is held comes first.
+fn compare_primitives(both: [(&Primitive, &Transform); 2], lever: f64) -> Result<(), Mismatch> {
+    require(both[0].0.kind() == both[1].0.kind(), Mismatch::Shape)?;
+    let [held, wanted] = both.map(|(primitive, at)| numbers(&primitive.scaled(at.scale.as_vec3())));
+    require(held.into_iter().zip(wanted).all(|(held, wanted)| close(held.into(), wanted.into())), Mismatch::Size)?;
+    let [held, wanted] = both.map(|(_, at)| at.with_scale(DVec3::ONE));
+    compare_transforms(&held, &wanted, lever)
+}
+
+/// How far a shape reaches from its origin, unless it is endless.
+fn reach(shape: &Shape, scale: DVec3) -> f64 {
+    let bounds = shape.bounds();
+    let corner = if bounds.is_finite() { bounds.min.abs().max(bounds.max.abs()) } else { Vec3::ZERO };
+    (corner.as_dvec3() * scale).length()
+}
+
 /// Compares what the transforms do, since a half turn and two negative scales are the same thing.
-fn compare_transforms(held: &Transform, wanted: &Transform) -> Result<(), Mismatch> {
+///
+/// An engine may store a position as that of a centre of mass, up to `lever` metres away, and rounds accordingly.
+fn compare_transforms(held: &Transform, wanted: &Transform, lever: f64) -> Result<(), Mismatch> {
     if held == wanted {
         return Ok(());
     }
     require(held.is_mirrored() == wanted.is_mirrored(), Mismatch::Mirror)?;
     require((0..3).all(|axis| close(held.scale[axis].abs(), wanted.scale[axis].abs())), Mismatch::Size)?;
     let turn = |transform: &Transform| transform.with_scale(transform.scale.signum()).linear();
-    let slack = TOLERANCE + wanted.translation.abs().max_element() * f64::from(f32::EPSILON) * 4.0;
+    let slack = TOLERANCE + (wanted.translation.abs().max_element() + lever) * f64::from(f32::EPSILON) * 4.0;
     let is_there = held.translation.abs_diff_eq(wanted.translation, slack);
     require(is_there && turn(held).abs_diff_eq(turn(wanted), TOLERANCE), Mismatch::Pose)
 }

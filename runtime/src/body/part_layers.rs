@@ -6,7 +6,7 @@ use std::sync::Arc;
 use hullpack_schema::Primitive;
 
 use super::{BodyState, LayerId, LayerMask};
-use crate::shape::{Part, Shape};
+use crate::shape::{Details, Part, Shape};
 
 /// By the part's name, which survives edits and recooks. A shape is shared between worlds, and layers are not.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -84,6 +84,7 @@ impl BodyState {
             false => part.with_shape(nothing.clone()),
         };
         let parts = self.shape.parts().map(part).collect();
-        Shape::remade(parts, self.shape.details().clone()).expect("emptying parts breaks no rule of compounds")
+        Shape::remade(parts, Details { fallback: None, ..self.shape.details().clone() })
+            .expect("emptying parts breaks no rule of compounds")
     }
 }

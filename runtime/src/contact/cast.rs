@@ -1,6 +1,6 @@
 //! When two moving shapes first meet, by conservative advancement.
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DQuat, DVec3, Vec3};
 use hullpack_schema::Bounds;
 
 use super::convex::{Core, RoundedCore};
@@ -53,6 +53,12 @@ impl RigidMotion {
         let start = widen(start);
         let center = start.transform_point3(center.into());
         Self { start, center, linear: velocity.linear.into(), angular: velocity.angular.into() }
+    }
+
+    /// Where it is at a time.
+    pub fn pose_at(&self, time: f32) -> Pose {
+        let DAffine3 { matrix3, translation } = self.at(time.into());
+        Pose::new(translation.as_vec3(), DQuat::from_mat3(&matrix3).normalize().as_quat())
     }
 
     fn at(&self, time: f64) -> DAffine3 {

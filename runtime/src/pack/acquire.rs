@@ -33,7 +33,10 @@ impl Pack {
             let entry = manifest.shape(next)?;
             let contents = self.contents(manifest, &entry)?;
             let needs = match contents {
-                Contents::Readable(_) => entry.parts.iter().map(|&(_, part)| part).collect(),
+                Contents::Readable(_) => {
+                    let fallback = entry.fallback.filter(|&fallback| self.is_plain_fallback(manifest, fallback));
+                    entry.parts.iter().map(|&(_, part)| part).chain(fallback).collect()
+                }
                 Contents::Foreign(_) => Vec::from_iter(entry.fallback),
             };
             match needs.iter().map(|&need| shapes[need].get()).collect::<Option<Vec<_>>>() {
@@ -41,6 +44,17 @@ impl Pack {
                 None => pending.extend([next].into_iter().chain(needs)),
             }
         }
+    }
+
+    /// Whether a shape that is itself readable should keep this fallback. The cooker's are all so: readable, and made of
+    /// shapes without fallbacks, so that no chain of them is dropped by recursion.
+    fn is_plain_fallback(&self, manifest: &Manifest<'_>, index: usize) -> bool {
+        let is_plain = |entry: &ShapeEntry<'_>| {
+            entry.fallback.is_none() && matches!(self.contents(manifest, entry), Ok(Contents::Readable(_)))
+        };
+        let is_leaf =
+            |&(_, part): &(&str, usize)| manifest.shape(part).is_ok_and(|it| it.parts.is_empty() && is_plain(&it));
+        manifest.shape(index).is_ok_and(|entry| is_plain(&entry) && entry.parts.iter().all(is_leaf))
     }
 
     /// Checks the small artifacts under some shapes on several threads. A fault is left for `acquire` to meet again.
@@ -90,7 +104,7 @@ impl Pack {
         Ok(slot.get_or_init(|| contents))
     }
 
-    /// `needed` holds the parts of a readable artifact, or the fallback of a foreign one.
+    /// `needed` holds the parts of a readable artifact, and then the fallback.
     fn assemble(
         &self,
         manifest: &Manifest<'_>,
@@ -128,13 +142,16 @@ impl Pack {
                 _ => Form::Primitive(artifact.primitive()),
             },
         };
+        let is_fallback = matches!(contents, Contents::Foreign(_));
         let details = Details {
             name: Some(entry.name.into()),
             materials: entry.slots.iter().map(|slot| slot.map(|index| Arc::clone(&self.0.materials[index]))).collect(),
             density: entry.density,
             center_of_mass_offset: entry.center_of_mass_offset,
             user_data: entry.user_data,
-            is_fallback: matches!(contents, Contents::Foreign(_)),
+            is_fallback,
+            fallback: needed.get(entry.parts.len()).filter(|_| !is_fallback).map(|&fallback| fallback.clone()),
+            payloads: self.0.payloads.clone().filter(|_| !matches!(form, Form::Primitive(_) | Form::Compound(_))),
         };
         let shape = Shape::new(form, details);
         ShapeError::check_depth(&shape.totals().rules).map_err(invalid)?;
@@ -142,15 +159,17 @@ impl Pack {
     }
 
     /// Hashes the blobs that acquiring everything leaves unread: those of sections that this version does not know, and
-    /// those for which a registry had an equal.
-    pub(super) fn check_other_blobs(&self) -> Result<(), PackErrorKind> {
+    /// those for which a registry had an equal. `spared` are in ascending order.
+    pub(super) fn check_other_blobs(&self, spared: &[usize]) -> Result<(), PackErrorKind> {
         let manifest = self.manifest();
         let is_checked = |index: usize| match self.0.artifacts[index].get() {
             Some(Contents::Readable(artifact)) => artifact.lives_in(&self.0.storage),
             Some(Contents::Foreign(_)) => true,
             None => self.0.layouts[index].get().is_some(),
         };
-        for index in (0..manifest.blob_count()).filter(|&index| !is_checked(index)) {
+        for index in
+            (0..manifest.blob_count()).filter(|index| !is_checked(*index) && spared.binary_search(index).is_err())
+        {
             self.checked_blob(&manifest, index, || format!("blob {index}"))?;
         }
         Ok(())

@@ -14,6 +14,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use hullpack_schema::format::artifact::PayloadTag;
 use hullpack_schema::format::header::{HEADER_LENGTH, Header};
 use hullpack_schema::format::manifest::Manifest;
 use hullpack_schema::{Digest, Layer, Material, PublicKey};
@@ -25,7 +26,7 @@ pub use trust::Trust;
 #[cfg(feature = "watch")]
 pub use watch::PackWatcher;
 
-use crate::artifact::{Artifact, Contents, Registry, Storage};
+use crate::artifact::{Artifact, Contents, Payloads, Registry, Storage};
 use crate::shape::Shape;
 
 /// A signed collision pack: a cheap handle that any thread may use.
@@ -46,6 +47,8 @@ struct Inner {
     /// For each blob, whether it has been checked as the placements of the level or of a prefab.
     layouts: Box<[OnceLock<()>]>,
     shapes: Box<[OnceLock<Shape>]>,
+    /// Unless it has none.
+    payloads: Option<Arc<Payloads>>,
     registry: OnceLock<Registry>,
     /// The most threads that may check it, the caller's included.
     threads: usize,
@@ -94,7 +97,7 @@ impl Pack {
         threads: usize,
     ) -> Result<Self, PackError> {
         let load = || -> Result<Self, PackErrorKind> {
-            let storage = storage?;
+            let storage = Arc::new(storage?);
             let bytes = storage.bytes();
             let header = Header::read(bytes)?;
             trust.check(&header)?;
@@ -102,6 +105,10 @@ impl Pack {
             let manifest_range = HEADER_LENGTH..HEADER_LENGTH + manifest_bytes.len();
             let manifest = Manifest::read(manifest_bytes)?;
             manifest.check(manifest_range.end, bytes.len())?;
+            let payloads = (manifest.payloads().all().len() > 0).then(|| {
+                let (storage, manifest) = (Arc::clone(&storage), manifest_range.clone());
+                Arc::new(Payloads { storage, manifest, is_trusted: trust.names_keys() })
+            });
             Ok(Self(Arc::new(Inner {
                 path: path.map(Path::to_owned),
                 header,
@@ -113,7 +120,8 @@ impl Pack {
                 shapes: (0..manifest.shape_count()).map(|_| OnceLock::new()).collect(),
                 registry: OnceLock::new(),
                 threads,
-                storage: Arc::new(storage),
+                payloads,
+                storage,
             })))
         };
         load().map_err(|kind| PackError::new(path, kind))
@@ -179,13 +187,32 @@ impl Pack {
         all.map(|index| self.acquire(&manifest, index).cloned().map_err(|kind| self.error(kind))).collect()
     }
 
-    /// Checks every byte, and acquires every shape, placement, joint and prefab. Nothing in the pack can fail afterwards.
-    pub fn verify(&self) -> Result<(), PackError> {
+    /// The engine payloads that it holds: for each, the [artifact](Shape::artifact) that it is of, its tag and its length.
+    pub fn payloads(&self) -> impl ExactSizeIterator<Item = (Digest, PayloadTag, usize)> {
+        self.manifest().payloads().all().map(|entry| (entry.artifact, entry.tag, entry.length))
+    }
+
+    /// Acquires every shape, placement, joint and prefab, so that none can fail afterwards. It reads no engine's payload.
+    pub fn acquire_all(&self) -> Result<(), PackError> {
         self.shapes()?;
         self.placements()?;
         self.joints()?;
-        self.prefabs().try_for_each(|prefab| prefab.placements().and_then(|_| prefab.joints()).map(drop))?;
-        self.check_other_blobs().map_err(|kind| self.error(kind))
+        self.prefabs().try_for_each(|prefab| prefab.placements().and_then(|_| prefab.joints()).map(drop))
+    }
+
+    /// Checks every byte, and acquires every shape, placement, joint and prefab. Nothing in the pack can fail afterwards.
+    pub fn verify(&self) -> Result<(), PackError> {
+        self.acquire_all()?;
+        self.check_other_blobs(&[]).map_err(|kind| self.error(kind))
+    }
+
+    /// As [`verify`](Self::verify), but for the engines' payloads, which a backend checks when it uses them.
+    #[cfg(feature = "watch")]
+    fn verify_own(&self) -> Result<(), PackError> {
+        self.acquire_all()?;
+        let mut payloads = Vec::from_iter(self.manifest().payloads().all().map(|entry| entry.blob));
+        payloads.sort_unstable();
+        self.check_other_blobs(&payloads).map_err(|kind| self.error(kind))
     }
 
     fn manifest(&self) -> Manifest<'_> {

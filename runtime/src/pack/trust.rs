@@ -35,6 +35,10 @@ impl Trust {
         Self { id: Some(id), ..self }
     }
 
+    pub(super) fn names_keys(&self) -> bool {
+        self.keys.is_some()
+    }
+
     pub(super) fn check(&self, header: &Header) -> Result<(), PackErrorKind> {
         if self.keys.as_ref().is_some_and(|keys| !keys.contains(&header.signer)) {
             return Err(PackErrorKind::UntrustedKey(header.signer));

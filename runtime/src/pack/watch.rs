@@ -127,7 +127,7 @@ struct File {
 impl File {
     fn read(&self) -> Result<Pack, PackError> {
         let pack = (self.open)(&self.path, &self.trust)?;
-        pack.verify()?;
+        pack.verify_own()?;
         // A reload matches shapes by their ids, which they keep once they are computed.
         pack.shapes()?.iter().for_each(|shape| _ = shape.id());
         Ok(pack)

@@ -109,7 +109,8 @@ impl Shape {
     }
 
     fn edited(&self, editable: Editable) -> Result<Self, ShapeError> {
-        Self::made(editable, Details { name: None, ..self.details().clone() })
+        // What stood in for the whole would hide the edit.
+        Self::made(editable, Details { name: None, fallback: None, ..self.details().clone() })
     }
 
     fn made(editable: Editable, details: Details) -> Result<Self, ShapeError> {

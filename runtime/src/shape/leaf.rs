@@ -80,7 +80,7 @@ impl Shape {
         })
     }
 
-    fn material_in(&self, slot: usize) -> Option<&Arc<Material>> {
+    pub(crate) fn material_in(&self, slot: usize) -> Option<&Arc<Material>> {
         let materials = &self.details().materials;
         materials.get(slot).or(materials.last())?.as_ref()
     }

@@ -146,7 +146,16 @@ pub(super) fn id_with_parts<'a>(shape: &Shape, parts: impl IntoIterator<Item = &
     let mut hasher = blake3::Hasher::new_derive_key("hullpack shape id 1");
     let mut add = |bytes: &[u8]| _ = hasher.update(&(bytes.len() as u64).to_le_bytes()).update(bytes);
 
-    let Details { name: _, is_fallback: _, materials, density, center_of_mass_offset, user_data } = shape.details();
+    let Details {
+        materials,
+        density,
+        center_of_mass_offset,
+        user_data,
+        name: _,
+        is_fallback: _,
+        fallback: _,
+        payloads: _,
+    } = shape.details();
     // A compound is its parts, whether they were cooked together or not.
     add(shape.artifact().filter(|_| shape.as_compound().is_none()).as_ref().map_or(&[], |hash| hash.as_bytes()));
     add(center_of_mass_offset.extend(*density).to_array().map(f32::to_le_bytes).as_flattened());

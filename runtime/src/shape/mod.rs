@@ -18,6 +18,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
+use hullpack_schema::format::artifact::PayloadTag;
 use hullpack_schema::format::payload::mesh::Mesh;
 use hullpack_schema::format::payload::{self, hull::Hull};
 use hullpack_schema::{Bounds, Digest, MassProperties, Material, Primitive, ShapeKind};
@@ -32,7 +33,7 @@ pub use triangles::Triangle;
 pub(crate) use triangles::{Gathered, LeafOf, Triangles};
 pub(crate) use walk::Branch;
 
-use crate::artifact::Artifact;
+use crate::artifact::{Artifact, PayloadError, Payloads};
 use crate::tree::Region;
 
 /// Geometry with its materials: a cheap handle to something that never changes.
@@ -92,6 +93,9 @@ pub(crate) struct Details {
     pub(crate) center_of_mass_offset: Vec3,
     pub(crate) user_data: u64,
     pub(crate) is_fallback: bool,
+    /// The stand-in that its author declared, for a backend that has no payload.
+    pub(crate) fallback: Option<Shape>,
+    pub(crate) payloads: Option<Arc<Payloads>>,
 }
 
 impl Default for Details {
@@ -103,6 +107,8 @@ impl Default for Details {
             center_of_mass_offset: Vec3::ZERO,
             user_data: 0,
             is_fallback: false,
+            fallback: None,
+            payloads: None,
         }
     }
 }
@@ -235,6 +241,16 @@ impl Shape {
     /// Whether this is the stand-in that the author declared, because the pack has no payload that this runtime reads.
     pub fn is_fallback(&self) -> bool {
         self.details().is_fallback
+    }
+
+    /// What an engine cooked of this hull, mesh or height field. The bytes are hashed by each call, so keep what is made of them.
+    pub fn payload(&self, tag: PayloadTag) -> Result<&[u8], PayloadError> {
+        match (self.form(), &self.details().payloads) {
+            (Form::Hull(artifact) | Form::Mesh(artifact) | Form::HeightField(artifact), Some(payloads)) => {
+                payloads.get(artifact.hash, tag)
+            }
+            _ => Err(PayloadError::Missing(Vec::new())),
+        }
     }
 
     /// The number that its author gave it.

@@ -20,21 +20,25 @@ records! {
         moments: [f64_le; 6],
     }
 
-    struct PayloadRecord {
+    pub(super) struct TagRecord {
         backend: [u8; 16],
         platform: [u8; 16],
         version: u64_le,
+    }
+
+    struct PayloadRecord {
+        tag: TagRecord,
         offset: u64_le,
         length: u64_le,
     }
 }
 
 /// Says who can read a payload.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PayloadTag {
     backend: [u8; 16],
-    version: u64,
     platform: [u8; 16],
+    version: u64,
 }
 
 impl PayloadTag {
@@ -44,12 +48,31 @@ impl PayloadTag {
     }
 
     /// The tag of the layouts in [`payload`](super::payload). Only meshes have [a later one](super::payload::mesh::Version).
+    #[doc(hidden)]
     pub fn portable() -> Self {
         Self::portable_of(1)
     }
 
     pub(super) fn portable_of(version: u64) -> Self {
         Self::new("portable", version, "any")
+    }
+}
+
+impl From<PayloadTag> for TagRecord {
+    fn from(PayloadTag { backend, platform, version }: PayloadTag) -> Self {
+        Self { backend, platform, version: version.into() }
+    }
+}
+
+impl From<TagRecord> for PayloadTag {
+    fn from(TagRecord { backend, platform, version }: TagRecord) -> Self {
+        Self { backend, platform, version: version.into() }
+    }
+}
+
+impl fmt::Debug for PayloadTag {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 
@@ -93,12 +116,12 @@ pub fn write_all(
     }]);
     let table = out.len();
     (0..payloads.len()).for_each(|_| out.push(&[0_u8; size_of::<PayloadRecord>()]));
-    for (index, (PayloadTag { backend, version, platform }, payload)) in payloads.enumerate() {
+    for (index, (tag, payload)) in payloads.enumerate() {
         out.align(ALIGNMENT);
         let offset = out.len();
         payload(&mut out);
         let (offset, length) = ((offset as u64).into(), ((out.len() - offset) as u64).into());
-        let record = PayloadRecord { backend, platform, version: version.into(), offset, length };
+        let record = PayloadRecord { tag: tag.into(), offset, length };
         let record = bytemuck::bytes_of(&record);
         out[table + index * record.len()..][..record.len()].copy_from_slice(record);
     }
@@ -139,9 +162,7 @@ impl<'a> Artifact<'a> {
 
     /// The tags of its payloads.
     pub fn tags(&self) -> impl Iterator<Item = PayloadTag> + 'a {
-        let tag =
-            |p: &PayloadRecord| PayloadTag { backend: p.backend, version: p.version.into(), platform: p.platform };
-        self.payloads.iter().map(tag)
+        self.payloads.iter().map(|payload| payload.tag.into())
     }
 
     /// The first payload with a tag.

@@ -7,6 +7,7 @@ use glam::Vec3;
 use rend::{f32_le, u32_le, u64_le};
 
 use super::bytes::{self, ALIGNMENT, AlignedBytes, records};
+use super::engine_payloads::{self, EnginePayloads};
 use super::error::{FormatError, ensure};
 use super::prefabs::{self, Layout, Prefabs};
 use super::sections::{self, Section};
@@ -221,12 +222,13 @@ pub struct Manifest<'a> {
     parts: &'a [PartRecord],
     level: &'a LevelRecord,
     prefabs: Prefabs<'a>,
+    payloads: EnginePayloads<'a>,
 }
 
 impl<'a> Manifest<'a> {
     /// Finds the sections.
     pub fn read(bytes: &'a [u8]) -> Result<Self, FormatError> {
-        let found = sections::read(bytes, SECTIONS, [prefabs::SECTION])?;
+        let found = sections::read(bytes, SECTIONS, [prefabs::SECTION, engine_payloads::SECTION])?;
         let [strings, blobs, materials, layers, filters, shapes, order, slots, parts, level] = found.base;
         Ok(Self {
             strings,
@@ -240,6 +242,8 @@ impl<'a> Manifest<'a> {
             parts: bytes::table(parts)?,
             level: bytes::Reader::new(level).one()?,
             prefabs: found.optional[0].map_or(Ok(Prefabs::default()), |(_, bytes)| Prefabs::read(bytes))?,
+            payloads: found.optional[1]
+                .map_or(Ok(EnginePayloads::default()), |(_, bytes)| EnginePayloads::read(bytes))?,
         })
     }
 
@@ -257,6 +261,7 @@ impl<'a> Manifest<'a> {
         }
         index(self.level.blob, self.blobs.len())?;
         self.prefabs.check(self.blobs.len())?;
+        self.payloads.check(self.blobs.len(), |blob| self.blobs[blob].length.into())?;
         ensure(self.layers.len() <= MAX_LAYERS, "there are too many layers")?;
         self.check_tiling()?;
 
@@ -306,6 +311,11 @@ impl<'a> Manifest<'a> {
     /// The prefabs, which may be none.
     pub fn prefabs(&self) -> Prefabs<'a> {
         self.prefabs
+    }
+
+    /// What physics engines have made of its artifacts, which may be nothing.
+    pub fn payloads(&self) -> EnginePayloads<'a> {
+        self.payloads
     }
 
     /// How many shapes there are.

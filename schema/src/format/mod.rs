@@ -8,6 +8,7 @@ pub mod annotations;
 pub mod artifact;
 mod bytes;
 pub mod dynamics;
+pub mod engine_payloads;
 mod error;
 pub mod header;
 pub mod joints;

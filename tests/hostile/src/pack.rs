@@ -2,6 +2,9 @@
 
 use std::sync::LazyLock;
 
+use hullpack::backend::{BackendError, Piece};
+use hullpack::glam::Vec3;
+use hullpack::payload::{PayloadCooker, PayloadTag, PlainGeometry};
 use hullpack::{Digest, Pack, Trust, World};
 use hullpack_cooker::{CookError, CookedPack, Cooker, MeshVersion, SigningKey};
 use hullpack_schema::format::AlignedBytes;
@@ -41,13 +44,28 @@ pub(crate) fn use_cooked(cooked: Result<CookedPack, CookError>) -> bool {
     true
 }
 
+/// An engine whose payload is a count of triangles.
+struct Counter(u64);
+
+impl PayloadCooker for Counter {
+    fn tag(&self) -> PayloadTag {
+        PayloadTag::new("counter", self.0, "any")
+    }
+
+    fn cook(&self, geometry: &PlainGeometry) -> Result<Vec<u8>, String> {
+        Ok(geometry.triangles().len().to_string().into())
+    }
+}
+
 fn seeds() -> Vec<Vec<u8>> {
     let cook = |cooker: &Cooker, text: &str| cooker.cook_shapes_json(text).unwrap().to_bytes();
     let foreign =
         cooker().clone().with_foreign_payload("rock", "other", 1, "any").with_section("note", 1, false, b"hi");
     let plain = shapes_json::SEEDS.map(|text| cook(cooker(), text));
     let first_meshes = cook(&cooker().clone().with_mesh_version(MeshVersion::V1), shapes_json::SEEDS[3]);
-    let others = [cook(cooker(), shapes_json::JOINTS), cook(cooker(), &terrain())];
+    let with_payloads =
+        cook(&cooker().clone().with_payload(Counter(1)).with_payload(Counter(2)), shapes_json::SEEDS[1]);
+    let others = [with_payloads, cook(cooker(), shapes_json::JOINTS), cook(cooker(), &terrain())];
     plain.into_iter().chain([cook(&foreign, shapes_json::SEEDS[1]), first_meshes]).chain(others).collect()
 }
 
@@ -63,13 +81,19 @@ fn terrain() -> String {
 fn run(bytes: &[u8]) -> bool {
     let mut bytes = bytes.to_vec();
     seal(&mut bytes);
-    let Ok(pack) = Pack::from_bytes(bytes, &Trust::any_signer()) else { return false };
+    let Ok(pack) = Pack::from_bytes(bytes, &Trust::key(SigningKey::from_seed(SECRET).public_key())) else {
+        return false;
+    };
     // A game need not verify, so what it can acquire must work even if the rest is broken.
     let mut world = World::new();
     let is_placed = world.instantiate(&pack).is_ok() & queries::spawn_prefabs(&mut world, &pack).is_ok();
     queries::ask_around(&world);
     queries::read_dynamics(&pack);
     pack.shapes().iter().flatten().for_each(queries::read_shape);
+    for shape in pack.shapes().iter().flatten() {
+        pack.payloads().take(4).for_each(|(_, tag, _)| _ = shape.payload(tag).map_err(|error| error.to_string()));
+        Piece::list(shape, Vec3::NEG_ONE, |_| Err(BackendError::new("it has no payload"))).ok();
+    }
     pack.verify().is_ok() && is_placed
 }
 

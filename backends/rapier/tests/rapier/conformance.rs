@@ -1,8 +1,8 @@
 //! The commit protocol, by the suite that any backend can run.
 
+use hullpack::Ray;
 use hullpack::backend::QueryOnly;
 use hullpack::backend::conformance::Suite;
-use hullpack::{NewBody, Ray, WorldErrorKind};
 use hullpack_rapier::Rapier;
 use hullpack_rapier::rapier3d::prelude::{QueryFilter, Ray as RapierRay};
 
@@ -31,25 +31,11 @@ fn rapier_conforms() {
 #[test]
 fn rapier_simulates_as_it_should_with_scenery_on_demand() {
     // The other tests look for static bodies with Rapier's own rays.
-    Suite::new(on_demand, cast_ray).run_capabilities();
+    Suite::new(engine_for_rollback, cast_ray).run_capabilities();
 }
 
 #[test]
 #[should_panic = "lane 0 ends at"]
 fn the_suite_fails_a_backend_whose_real_shapes_are_elsewhere() {
     Suite::new(Rapier::new, |rapier, ray| Some(cast_ray(rapier, ray)? + 0.01)).run();
-}
-
-#[test]
-fn a_speck_of_a_hull_is_refused_or_rests() {
-    let mut world = simulation();
-    world.spawn(NewBody::new(cuboid([1.0; 3]))).unwrap();
-    for (scale, may_be_refused) in [(1e-6, true), (1e-5, true), (1e-4, false)] {
-        let spawned = world.spawn(dynamic(wedge()).with_scale([scale; 3]).at([scale * 1e3, 1.001, 0.0]));
-        (0..30).for_each(|_| world.step(TICK));
-        match spawned {
-            Ok(speck) => assert_near(position(&world, speck).y, 1.0, 0.01),
-            Err(error) => assert!(may_be_refused && error.kind() == WorldErrorKind::Backend, "{error}"),
-        }
-    }
 }

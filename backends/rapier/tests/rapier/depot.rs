@@ -8,7 +8,7 @@ use crate::fixtures::*;
 
 /// A road of 500 flush tiles along X, whose top is at y = 0.
 fn road() -> (World<Rapier>, Vec<BodyId>) {
-    let (mut world, tile) = (World::with_backend(on_demand(), [0.0; 3]), cuboid([1.0, 0.5, 1.0]));
+    let (mut world, tile) = (World::with_backend(engine_for_rollback(), [0.0; 3]), cuboid([1.0, 0.5, 1.0]));
     let at = |index: u16| NewBody::new(tile.clone()).with_material(ice()).at([2.0 * f32::from(index), -0.5, 0.0]);
     let tiles = (0..500).map(|index| world.spawn(at(index)).unwrap()).collect();
     (world, tiles)
@@ -45,7 +45,7 @@ fn a_sleeper_wakes_when_scenery_comes_or_goes() {
 #[test]
 fn a_sleeper_that_is_struck_hard_does_not_pass_through_a_wall_that_rapier_lacked() {
     for gap in [1.0, 1.5, 2.0, 3.0] {
-        let mut world = World::with_backend(on_demand().with_gravity(Vec3::ZERO), [0.0; 3]);
+        let mut world = World::with_backend(engine_for_rollback().with_gravity(Vec3::ZERO), [0.0; 3]);
         world.spawn(NewBody::new(cuboid([0.05, 9.0, 9.0])).at([gap, 0.0, 0.0])).unwrap();
         let puck = world.spawn(dynamic(ball(0.1)).with_mass(0.1)).unwrap();
         run(&mut world, 200);

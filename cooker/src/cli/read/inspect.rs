@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 
 use hullpack_inspect::Survey;
-use hullpack_inspect::records::{BodyRecord, JointRecord, PackRecord, ShapeRecord, TuningRecord};
+use hullpack_inspect::records::{BodyRecord, JointRecord, PackRecord, PayloadRecord, ShapeRecord, TuningRecord};
 use indicatif::HumanBytes;
 use serde_json::{Value, json};
 
@@ -62,6 +62,10 @@ impl Inspect {
         }
         if !pack.markers.is_empty() {
             writeln!(out, "  markers    {}", Printable(census(pack.markers.iter().map(|marker| marker.kind))))?;
+        }
+        for PayloadRecord { tag, shapes, bytes, .. } in &pack.payloads {
+            let (shapes, bytes) = (counted(*shapes, "shape", "shapes"), HumanBytes(*bytes as u64));
+            writeln!(out, "  payload    {tag}: {shapes}, {bytes}")?;
         }
         writeln!(out, "  layers     {}", Printable(census_by_name(bodies.iter().map(|body| body.layer))))
     }

@@ -1,7 +1,7 @@
 //! The bytes of a cache entry.
 //!
 //! ```text
-//! seal | length of the index | index, in JSON | artifacts
+//! seal | length of the index | index, in JSON | artifacts, or a payload
 //! ```
 //!
 //! The seal is the hash of the cook key, the index and the artifacts' hashes. The pack needs those anyway, so
@@ -18,35 +18,47 @@ use crate::store::{Blob, Product};
 
 const HEAD: u64 = 32 + 8;
 
-/// The length of each artifact, their material slots, the findings, and the bits of the placements if there are any.
 #[derive(serde::Serialize, serde::Deserialize)]
-struct Index(Vec<u64>, Vec<u32>, Vec<(Severity, Code, String, String)>, #[serde(default)] Vec<[u32; 14]>);
+struct Index {
+    artifact_lengths: Vec<u64>,
+    slots: Vec<u32>,
+    /// Their bits.
+    placements: Vec<[u32; 14]>,
+    /// With its padding, and without.
+    payload_lengths: Option<(u64, usize)>,
+    findings: Vec<(Severity, Code, String, String)>,
+}
 
-fn seal(key: Digest, index: &[u8], artifacts: &[Arc<Blob>]) -> [u8; 32] {
+impl Product {
+    fn blobs(&self) -> impl Iterator<Item = &Arc<Blob>> {
+        self.artifacts.iter().chain(self.payload.as_ref().map(|(blob, _)| blob))
+    }
+}
+
+fn seal(key: Digest, index: &[u8], product: &Product) -> [u8; 32] {
     let mut hasher = blake3::Hasher::new();
     hasher.update(key.as_bytes()).update(index);
-    for artifact in artifacts {
-        hasher.update(artifact.digest.as_bytes());
+    for blob in product.blobs() {
+        hasher.update(blob.digest.as_bytes());
     }
     hasher.finalize().into()
 }
 
 /// Writes an entry, and gives its length.
-pub(super) fn write(
-    mut out: impl Write,
-    key: Digest,
-    Product { artifacts, slots, placements, findings }: &Product,
-) -> io::Result<u64> {
-    let index = Index(
-        artifacts.iter().map(|artifact| artifact.bytes.len() as u64).collect(),
-        slots.clone(),
-        findings.iter().map(|found| (found.severity, found.code, found.message.clone(), found.help.clone())).collect(),
-        bytemuck::cast_slice(placements).to_vec(),
-    );
-    let text = serde_json::to_vec(&index)?;
-    out.write_all(&[&seal(key, &text, artifacts)[..], &(text.len() as u64).to_le_bytes(), &text].concat())?;
-    artifacts.iter().try_for_each(|artifact| out.write_all(&artifact.bytes))?;
-    Ok(HEAD + text.len() as u64 + index.0.iter().sum::<u64>())
+pub(super) fn write(mut out: impl Write, key: Digest, product: &Product) -> io::Result<u64> {
+    let (Product { artifacts, slots, placements, payload, findings }, length) =
+        (product, |blob: &Arc<Blob>| blob.bytes.len() as u64);
+    let finding = |found: &Diagnostic| (found.severity, found.code, found.message.clone(), found.help.clone());
+    let text = serde_json::to_vec(&Index {
+        artifact_lengths: artifacts.iter().map(length).collect(),
+        slots: slots.clone(),
+        placements: bytemuck::cast_slice(placements).to_vec(),
+        payload_lengths: payload.as_ref().map(|(blob, unpadded)| (length(blob), *unpadded)),
+        findings: findings.iter().map(finding).collect(),
+    })?;
+    out.write_all(&[&seal(key, &text, product)[..], &(text.len() as u64).to_le_bytes(), &text].concat())?;
+    product.blobs().try_for_each(|blob| out.write_all(&blob.bytes))?;
+    Ok(HEAD + text.len() as u64 + product.blobs().map(length).sum::<u64>())
 }
 
 /// Reads an entry of `length` bytes, unless it is damaged or belongs to another key.
@@ -60,17 +72,19 @@ pub(super) fn read(mut file: impl Read, length: u64, key: Digest) -> Option<Prod
     let head = take(HEAD)?;
     let (stored_seal, text_length) = head.split_first_chunk::<32>()?;
     let text = take(u64::from_le_bytes(text_length.try_into().ok()?))?;
-    let Index(lengths, slots, findings, placements) = serde_json::from_slice(&text).ok()?;
+    let Index { artifact_lengths, slots, placements, payload_lengths, findings } =
+        serde_json::from_slice(&text).ok()?;
     let artifact = |length| take(length).map(Blob::new).filter(|blob| blob.try_summary().is_some());
-    let artifacts: Vec<_> = lengths.into_iter().map(artifact).collect::<Option<_>>()?;
-    let findings =
-        findings.into_iter().map(|(severity, code, message, help)| Diagnostic::new(severity, code, message, help));
-    (left == 0 && *stored_seal == seal(key, &text, &artifacts)).then(|| Product {
-        artifacts,
-        slots,
-        placements: bytemuck::cast_slice(&placements).to_vec(),
-        findings: findings.collect(),
-    })
+    let artifacts = artifact_lengths.into_iter().map(artifact).collect::<Option<_>>()?;
+    let payload = match payload_lengths {
+        Some((padded, length)) => Some((Blob::new(take(padded)?), length)),
+        None => None,
+    };
+    let finding = |(severity, code, message, help)| Diagnostic::new(severity, code, message, help);
+    let (placements, findings) =
+        (bytemuck::cast_slice(&placements).to_vec(), findings.into_iter().map(finding).collect());
+    let product = Product { artifacts, slots, placements, payload, findings };
+    (left == 0 && *stored_seal == seal(key, &text, &product)).then_some(product)
 }
 
 #[cfg(test)]
@@ -87,6 +101,7 @@ mod tests {
             artifacts: vec![Blob::new(primitive::write(&Primitive::Sphere { radius: 1.0 }))],
             slots: vec![0],
             placements: vec![Placement { density: 0.1, ..Placement::NONE }],
+            payload: Some((Blob::new(AlignedBytes::zeroed(64)), 3)),
             findings: vec![Diagnostic::warning(Code::FlatHull, "flat", "thicken it")],
         };
         let (key, mut bytes) = (Digest::of(b"key"), Vec::new());

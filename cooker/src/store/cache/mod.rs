@@ -19,7 +19,7 @@ use super::publish::{ABANDONED_AFTER, TEMPORARY_PREFIX, temporary_beside};
 use crate::report::{Code, Diagnostic};
 
 /// Changes with the layout of an entry, so that older ones are passed over and not taken for damaged.
-const ENTRY_VERSION: u8 = 2;
+const ENTRY_VERSION: u8 = 3;
 /// A file takes whole blocks of the disk, and most entries are far smaller than one.
 const BLOCK: u64 = 4096;
 const EXTENSION: &str = "shape";

@@ -38,7 +38,10 @@ impl Catalog {
         let own = details.name.clone().and_then(|name| self.by_id.get(&(id, Some(name))));
         own.cloned().or_else(|| {
             // Compounds with one artifact may still differ in the names and materials of their parts.
-            let recast = |donor: &Shape| Shape::new(donor.form().clone(), details.clone());
+            let recast = |donor: &Shape| {
+                let Details { fallback, payloads, .. } = donor.details().clone();
+                Shape::new(donor.form().clone(), Details { fallback, payloads, ..details.clone() })
+            };
             self.by_artifact.get(&artifact)?.iter().map(recast).find(|shape| shape.id() == id)
         })
     }

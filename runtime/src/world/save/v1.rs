@@ -46,7 +46,7 @@ frozen!(DetailsV1 for Details {
     center_of_mass_offset: Vec3,
     user_data: u64,
     is_fallback: bool,
-});
+} lacking fallback = None, payloads = None);
 
 frozen!(BodyV1 for Body {
     id: BodyId,

@@ -6,6 +6,7 @@
 pub mod v1;
 pub mod v2;
 
+use glam::Vec3;
 use rend::u32_le;
 
 use crate::format::artifact::{self, Artifact, PayloadTag, Summary};
@@ -130,6 +131,17 @@ impl<'a> Mesh<'a> {
     pub fn slot(&self, source: u32) -> usize {
         let after = self.runs().partition_point(|run| run.first <= source);
         self.runs()[after - 1].slot.to_native() as usize
+    }
+
+    /// The source index and the corners of each triangle of a checked mesh, in the order of the source.
+    pub fn triangles(&self) -> Vec<(u32, [Vec3; 3])> {
+        let mut triangles = Vec::new();
+        match self {
+            Self::V1(mesh) => mesh.list_triangles(&mut triangles),
+            Self::V2(mesh) => mesh.list_triangles(&mut triangles),
+        }
+        triangles.sort_unstable_by_key(|&(source, _)| source);
+        triangles
     }
 
     /// Checks every index and every coordinate.

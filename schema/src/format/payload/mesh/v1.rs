@@ -8,9 +8,9 @@ use glam::Vec3;
 use rend::{f32_le, u32_le};
 
 use super::{MaterialRun, Outline, RealEdges, Tag, Version};
-use crate::format::bytes::{AlignedBytes, Reader, records};
+use crate::format::bytes::{self, AlignedBytes, Reader, records};
 use crate::format::error::{FormatError, ensure};
-use crate::format::payload::tree::{Link, Tree};
+use crate::format::payload::tree::{Link, Node, Tree};
 use crate::limits::MAX_COORDINATE;
 
 /// The quads in a leaf.
@@ -124,6 +124,17 @@ impl<'a> Mesh<'a> {
         let node = self.tree.nodes.as_ptr().wrapping_add(link.target());
         let cluster = self.words.as_ptr().wrapping_add(link.target() * CLUSTER_WORDS);
         std::hint::select_unpredictable(link.has_leaves(), cluster.cast(), node.cast())
+    }
+
+    pub(super) fn list_triangles(&self, triangles: &mut Vec<(u32, [Vec3; 3])>) {
+        for link in self.tree.nodes.iter().map(Node::link).filter(|link| link.has_leaves()) {
+            let (leaves, words) = self.cluster(link);
+            let vertex = |corner: u8| bytes::vector(words.as_chunks().0[usize::from(corner)]);
+            for leaf in leaves {
+                let triangle = |lane| Some((leaf.label(lane).0, leaf.corners(lane)?.map(vertex)));
+                triangles.extend((0..2 * LEAF_QUADS).filter_map(triangle));
+            }
+        }
     }
 
     /// Checks every index and every coordinate. That is much of the work of opening a pack, so it uses SIMD.

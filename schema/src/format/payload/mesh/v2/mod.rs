@@ -164,6 +164,14 @@ impl<'a> Mesh<'a> {
         let window = bytemuck::cast_slice(&self.cells[first.saturating_sub(WINDOW) * CELL_WORDS..]);
         Leaf { quads: bytemuck::cast_slice(quads), window, tags, source_count: self.source_count() }
     }
+
+    pub(super) fn list_triangles(&self, triangles: &mut Vec<(u32, [Vec3; 3])>) {
+        let links = self.nodes.iter().flat_map(|node| &node.links[..node.count.to_native() as usize]);
+        for leaf in links.chain([&self.head.root]).filter(|link| link.is_leaf()).map(|&link| self.leaf(link)) {
+            let lanes = (0..WIDTH).filter_map(|lane| leaf.triangle(lane));
+            triangles.extend(lanes.map(|(corners, source, _)| (source, corners)));
+        }
+    }
 }
 
 /// Up to eight quads. Lanes 0 to 7 are their first halves, and lanes 8 to 15 their second halves.

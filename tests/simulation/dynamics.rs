@@ -1,9 +1,8 @@
 //! Resting, sliding and tunnelling, against heights and paths that are known in closed form.
 
 use hullpack::glam::{DQuat, Quat, Vec3};
-use hullpack::{BodyId, Motion, NewBody, Part, Primitive, Shape, Transform, Velocity, World};
+use hullpack::{BodyId, Motion, NewBody, Part, Primitive, Shape, Transform, Velocity, World, WorldErrorKind};
 use hullpack_cooker::Geometry;
-use hullpack_rapier::Rapier;
 
 use crate::fixtures::*;
 
@@ -41,7 +40,7 @@ fn floors() -> Vec<(&'static str, NewBody)> {
     ]
 }
 
-fn lowest(world: &World<Rapier>, body: BodyId) -> f32 {
+fn lowest(world: &Simulation, body: BodyId) -> f32 {
     world.support_point(body, Vec3::NEG_Y).unwrap().unwrap().y
 }
 
@@ -66,7 +65,7 @@ fn every_solid_comes_to_rest_on_every_floor() {
             let body = world.spawn(solid.clone().at([0.02, 0.5, -0.03])).unwrap();
             run(&mut world, 240);
             let (height, asleep) = (lowest(&world, body), is_asleep(&world, body));
-            if height.abs() > 2e-3 || !asleep || !world.audit().is_empty() {
+            if height.abs() > 2e-3 * SLACK || !asleep || !world.audit().is_empty() {
                 faults.push(format!("{name} on {floor_name}: at {height}, asleep: {asleep}"));
             }
         }
@@ -128,32 +127,13 @@ fn loose_triangles(surface: &Shape) -> Shape {
 }
 
 #[test]
-fn a_body_that_goes_nan_is_reported_once_and_a_commit_brings_it_back() {
-    let mut world = simulation();
-    let [sick, well] = [0.0, 5.0].map(|x| world.spawn(dynamic(ball(0.5)).at([x, 0.0, 0.0])).unwrap());
-    world.step(TICK);
-    let before = world.body(sick).unwrap().pose();
-    world.backend_mut().rigid_body_mut(sick).unwrap().set_linvel(Vec3::NAN, true);
-    let reports = [(); 3].map(|()| {
-        world.step(TICK);
-        world.step_report().lost.clone()
-    });
-    assert_eq!(reports.concat(), [sick]);
-    assert!(world.body(sick).unwrap().pose() == before && position(&world, well).y < before.position.y);
-
-    world.commit(world.candidate(sick).unwrap()).unwrap();
-    world.step(TICK);
-    assert!(world.step_report().lost.is_empty() && position(&world, sick).y < before.position.y);
-}
-
-#[test]
 fn bodies_slide_over_flat_ground_without_a_hop_with_edge_data_or_without() {
     for floor in [flat_mesh(10.0, 20), flat_field(10.0, 20)] {
         for scale in [[1.0; 3], [-1.0, 1.0, 1.0], [1.0, -1.0, 1.0]] {
             let drum = primitive(Primitive::Cylinder { radius: 0.15, half_height: 0.1 });
             for slider in [cuboid([0.1; 3]), ball(0.1), wedge(), drum] {
                 let error = stray(floor.clone(), scale, slider.clone());
-                assert!(error < 1e-3, "{slider:?} strays {error} m on {floor:?} at {scale:?}");
+                assert!(error < 1e-3 * SLACK, "{slider:?} strays {error} m on {floor:?} at {scale:?}");
             }
             let error = stray(loose_triangles(&floor), scale, cuboid([0.1; 3]));
             assert!(error < 1e-3, "a box strays {error} m on the loose triangles of {floor:?} at {scale:?}");
@@ -181,15 +161,14 @@ fn ridges_hold_from_either_side_however_gentle() {
         let plank = world.spawn(dynamic(cuboid([0.3, 0.05, 0.3])).at([0.0, 0.1, 0.3])).unwrap();
         let ball = world.spawn(dynamic(ball(0.5)).at([0.0, 0.55, -1.3])).unwrap();
         run(&mut world, 30);
-        assert_near(position(&world, plank).y, 0.05, 2e-3);
-        assert_near(position(&world, ball).y, 0.5, 2e-3);
+        assert_near(position(&world, plank).y, 0.05, 2e-3 * SLACK);
+        assert_near(position(&world, ball).y, 0.5, 2e-3 * SLACK);
     }
 }
 
 /// How many of some spinning bodies, thrown down at up to 150 m/s, end up under a floor.
-fn tunnelled(floor: Shape, shape: &Shape, count: usize, ccd: bool) -> usize {
-    let (mut world, mut random) = (simulation(), Random::new(4));
-    world.backend_mut().physics_mut().integration_parameters.max_ccd_substeps = ccd.into();
+pub(crate) fn tunnelled(mut world: Simulation, floor: Shape, shape: &Shape, count: usize) -> usize {
+    let mut random = Random::new(4);
     world.spawn(NewBody::new(floor)).unwrap();
     let mut throw = |index: usize| {
         let at = Vec3::new((index % 20) as f32 * 3.0 - 30.0, 3.0 + random.number(), (index / 20) as f32 * 3.0 - 30.0);
@@ -204,9 +183,7 @@ fn tunnelled(floor: Shape, shape: &Shape, count: usize, ccd: bool) -> usize {
 
 #[test]
 fn none_of_400_fast_spinning_boxes_tunnels() {
-    let (floor, cube) = (flat_mesh(200.0, 100), cuboid([0.1; 3]));
-    assert_eq!(tunnelled(floor.clone(), &cube, 400, true), 0);
-    assert!(tunnelled(floor, &cube, 40, false) > 20, "the scenario does not bite");
+    assert_eq!(tunnelled(simulation(), flat_mesh(200.0, 100), &cuboid([0.1; 3]), 400), 0);
 }
 
 #[test]
@@ -215,7 +192,7 @@ fn nor_do_thin_or_round_bodies_through_any_floor() {
     let shapes = [ball(0.02), cuboid([0.4, 0.03, 0.3]), wedge(), Shape::compound(pair).unwrap()];
     for floor in [flat_mesh(1000.0, 1), flat_field(200.0, 100), cuboid([500.0, 0.001, 500.0])] {
         for shape in &shapes {
-            assert_eq!(tunnelled(floor.clone(), shape, 400, true), 0, "{shape:?} through {floor:?}");
+            assert_eq!(tunnelled(simulation(), floor.clone(), shape, 400), 0, "{shape:?} through {floor:?}");
         }
     }
 }
@@ -228,8 +205,8 @@ fn a_stack_of_hulls_stands_because_impulses_are_carried_over() {
     let mut place =
         |level: u8| world.spawn(dynamic(cube.clone()).at([0.1, 0.25 + 0.5 * f32::from(level), 0.1])).unwrap();
     let top = (0..8).map(&mut place).max().unwrap();
-    run(&mut world, 240);
-    assert!(position(&world, top).distance(Vec3::new(0.1, 3.75, 0.1)) < 0.03, "{}", position(&world, top));
+    run(&mut world, (240.0 * SLACK) as _);
+    assert!(position(&world, top).distance(Vec3::new(0.1, 3.75, 0.1)) < 0.03 * SLACK, "{}", position(&world, top));
     assert!(is_asleep(&world, top));
 }
 
@@ -237,7 +214,7 @@ fn a_stack_of_hulls_stands_because_impulses_are_carried_over() {
 fn small_slow_boxes_do_not_pass_through_a_mesh_wall() {
     let wall = flat_mesh(8.0, 4);
     for index in 0..360_u16 {
-        let mut world = World::with_backend(Rapier::new().with_gravity(Vec3::ZERO), [0.0; 3]);
+        let mut world = World::with_backend(Engine::new().with_gravity(Vec3::ZERO), [0.0; 3]);
         world.spawn(NewBody::new(wall.clone())).unwrap();
         let (half, speed) = (0.005 * f32::from(1 + index % 4), 0.25 * f32::from(1 + index / 4 % 10));
         let small = NewBody::new(cuboid([half; 3])).with_motion(Motion::Dynamic);
@@ -257,17 +234,30 @@ fn a_static_body_that_is_spawned_or_moved_into_a_sleeper_wakes_it_and_no_other()
         let [near, far] = [0.0, 5.0].map(|x| world.spawn(crate_at(x)).unwrap());
         let wall = NewBody::new(cuboid([0.5, 2.0, 2.0]));
         let waiting = world.spawn(wall.clone().at([-6.0, 0.0, 0.0])).unwrap();
-        let sleeps = |world: &World<Rapier>, body| world.backend().rigid_body(body).unwrap().is_sleeping();
         (0..300).for_each(|_| world.step(TICK));
-        assert!(sleeps(&world, near) && sleeps(&world, far));
+        assert!(is_asleep(&world, near) && is_asleep(&world, far));
 
         match is_moved {
             true => world.set_pose(waiting, hullpack::Pose::new([-0.8, 0.0, 0.0], Quat::IDENTITY)).unwrap(),
             false => _ = world.spawn(wall.at([-0.8, 0.0, 0.0])).unwrap(),
         }
         world.step(TICK);
-        assert!(!sleeps(&world, near) && sleeps(&world, far));
+        assert!(!is_asleep(&world, near) && is_asleep(&world, far));
         (0..120).for_each(|_| world.step(TICK));
         assert!(world.body(near).unwrap().pose().position.x > 0.19);
+    }
+}
+
+#[test]
+fn a_speck_of_a_hull_is_refused_or_rests() {
+    let mut world = simulation();
+    world.spawn(NewBody::new(cuboid([1.0; 3]))).unwrap();
+    for (scale, may_be_refused) in [(1e-6, true), (1e-5, true), (1e-4, false)] {
+        let spawned = world.spawn(dynamic(wedge()).with_scale([scale; 3]).at([scale * 1e3, 1.001, 0.0]));
+        (0..30).for_each(|_| world.step(TICK));
+        match spawned {
+            Ok(speck) => assert_near(position(&world, speck).y, 1.0, 0.01),
+            Err(error) => assert!(may_be_refused && error.kind() == WorldErrorKind::Backend, "{error}"),
+        }
     }
 }

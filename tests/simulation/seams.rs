@@ -5,7 +5,6 @@ use std::f32::consts::FRAC_PI_2;
 use hullpack::glam::{DQuat, Quat, Vec3};
 use hullpack::{Material, NewBody, Part, Primitive, Shape, Transform, Velocity};
 use hullpack_cooker::{Geometry, TriangleMesh};
-use hullpack_rapier::rapier3d::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder};
 
 use crate::fixtures::*;
 
@@ -32,7 +31,7 @@ fn tiles() -> [(&'static str, Shape); 4] {
 }
 
 /// Two rows along X that meet at z = 0, the second shifted to make T-junctions. Tiles are turned and mirrored in turn.
-fn places() -> impl Iterator<Item = (Vec3, Quat, Vec3)> {
+pub(crate) fn places() -> impl Iterator<Item = (Vec3, Quat, Vec3)> {
     (0..2 * LENGTH).map(|index| {
         let (along, row) = ((index / 2) as f32, (index % 2) as f32);
         let mirror = Vec3::new(if index % 3 == 0 { -1.0 } else { 1.0 }, 1.0, if index % 5 == 0 { -1.0 } else { 1.0 });
@@ -130,21 +129,6 @@ fn nor_can_what_rolls_with_friction() {
     let velocity = Velocity::new([5.0, 0.0, 0.0], [0.0, 0.0, -20.0]);
     let rolling = dynamic(ball(0.25)).at([0.5, 0.25, 0.05]).with_velocity(velocity);
     assert_smooth(&[("ball", rolling)], &Material::new("stone"), 1800, 1e-3);
-}
-
-#[test]
-fn the_scenario_bites_in_plain_rapier() {
-    let mut physics = PhysicsWorld::new();
-    for (at, ..) in places() {
-        physics.insert_collider(
-            ColliderBuilder::cuboid(1.0, 0.15, 1.0).translation(at - Vec3::Y * 0.15).friction(0.0),
-            None,
-        );
-    }
-    let slider = RigidBodyBuilder::dynamic().translation(Vec3::new(0.5, 0.1, -0.6)).linvel(Vec3::X * 5.0);
-    let (body, _) = physics.insert(slider, ColliderBuilder::ball(0.1).friction(0.0));
-    (0..1800).for_each(|_| physics.step());
-    assert!(physics.bodies[body].linvel().x < 4.5);
 }
 
 #[test]

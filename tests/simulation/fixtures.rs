@@ -1,17 +1,19 @@
 //! Shapes and worlds that the tests share.
 
 use hullpack::glam::{DVec3, Quat, Vec3};
-use hullpack::{BodyId, Material, Motion, NewBody, Pack, Primitive, Shape, Trust, World};
+use hullpack::{BodyId, Material, Motion, NewBody, Pack, Primitive, Shape, Trust, Velocity, World};
 use hullpack_cooker::{Cooker, Description, Geometry, HeightField, ShapeDescription, SigningKey, TriangleMesh};
-use hullpack_rapier::Rapier;
+
+pub(crate) use crate::engine::{Engine, SLACK, engine_for_rollback, with_payload};
 
 pub(crate) const TICK: f32 = 1.0 / 60.0;
 
-pub(crate) type Simulation = World<Rapier>;
+pub(crate) type Simulation = World<Engine>;
 
 pub(crate) fn pack(description: &Description) -> Pack {
-    let cooked = Cooker::new(SigningKey::from_seed([7; 32])).cook(description).unwrap();
-    Pack::from_bytes(cooked.to_bytes(), &Trust::any_signer()).unwrap()
+    let key = SigningKey::from_seed([7; 32]);
+    let cooked = with_payload(Cooker::new(key)).cook(description).unwrap();
+    Pack::from_bytes(cooked.to_bytes(), &Trust::key(cooked.signer())).unwrap()
 }
 
 pub(crate) fn cook(geometry: impl Into<Geometry>) -> Shape {
@@ -59,28 +61,28 @@ pub(crate) fn ice() -> Material {
     Material::new("ice").with_friction(0.0)
 }
 
-pub(crate) fn simulation() -> World<Rapier> {
-    World::with_backend(Rapier::new(), DVec3::ZERO)
-}
-
-pub(crate) fn on_demand() -> Rapier {
-    Rapier::new().with_scenery_on_demand()
+pub(crate) fn simulation() -> Simulation {
+    World::with_backend(Engine::new(), DVec3::ZERO)
 }
 
 pub(crate) fn dynamic(shape: Shape) -> NewBody {
     NewBody::new(shape).with_motion(Motion::Dynamic)
 }
 
-pub(crate) fn run(world: &mut World<Rapier>, steps: usize) {
+pub(crate) fn moving(velocity: [f32; 3]) -> Velocity {
+    Velocity::new(velocity, Vec3::ZERO)
+}
+
+pub(crate) fn run(world: &mut Simulation, steps: usize) {
     (0..steps).for_each(|_| world.step(TICK));
 }
 
-pub(crate) fn position(world: &World<Rapier>, body: BodyId) -> Vec3 {
+pub(crate) fn position(world: &Simulation, body: BodyId) -> Vec3 {
     world.body(body).unwrap().pose().position
 }
 
-pub(crate) fn is_asleep(world: &World<Rapier>, body: BodyId) -> bool {
-    world.backend().rigid_body(body).unwrap().is_sleeping()
+pub(crate) fn is_asleep(world: &Simulation, body: BodyId) -> bool {
+    world.is_asleep(body).unwrap()
 }
 
 #[track_caller]

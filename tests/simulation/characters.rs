@@ -1,14 +1,13 @@
 //! Characters among simulated bodies.
 
 use hullpack::glam::Vec3;
-use hullpack::{CharacterId, CharacterSettings, NewBody, Velocity, World};
-use hullpack_rapier::Rapier;
+use hullpack::{CharacterId, CharacterSettings, NewBody, Velocity};
 
 use crate::fixtures::*;
 
 const ME: CharacterId = CharacterId(1);
 
-fn stage(inner_body: bool) -> World<Rapier> {
+fn stage(inner_body: bool) -> Simulation {
     let (mut world, mut settings) = (simulation(), CharacterSettings::default());
     settings.inner_body = inner_body;
     world.spawn(NewBody::new(flat_mesh(40.0, 8))).unwrap();
@@ -17,7 +16,7 @@ fn stage(inner_body: bool) -> World<Rapier> {
 }
 
 /// Returns where it ends.
-fn walk(world: &mut World<Rapier>, wish: Vec3, ticks: usize) -> Vec3 {
+fn walk(world: &mut Simulation, wish: Vec3, ticks: usize) -> Vec3 {
     for _ in 0..ticks {
         world.step(TICK);
         assert!(world.walk_character(ME, wish, 0.0, TICK).unwrap().is_grounded());
@@ -48,7 +47,6 @@ fn a_fast_body_hits_a_character_only_if_it_has_an_inner_body() {
         let mut world = stage(inner_body);
         let shot = dynamic(ball(0.05)).at([-5.0, 1.0, 0.0]).with_velocity(Velocity::new([200.0, 0.0, 0.0], Vec3::ZERO));
         let shot = world.spawn(shot).unwrap();
-        world.backend_mut().rigid_body_mut(shot).unwrap().enable_ccd(true);
         walk(&mut world, Vec3::ZERO, 5);
         assert_eq!(position(&world, shot).x < 0.0, inner_body, "{}", position(&world, shot));
     }

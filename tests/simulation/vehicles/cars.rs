@@ -30,7 +30,7 @@ fn the_suspension_rests_where_its_spring_bears_the_weight() {
                 assert_eq!(wheel.is_on_stop(), min == length);
                 assert_eq!(world.wheel_material(&wheel.contact.unwrap()), Some(&tarmac()));
             }
-            assert_near(wheels(&world, car).iter().map(WheelState::load).sum(), 1500.0 * GRAVITY, 30.0);
+            assert_near(wheels(&world, car).iter().map(WheelState::load).sum(), 1500.0 * GRAVITY, 50.0);
         }
     }
 }

@@ -1,6 +1,6 @@
-//! Joints, tuning and events where they meet levels, edits and Rapier's own API. The conformance suite has the rest.
+//! Joints, tuning and events where they meet levels and edits. The conformance suite has the rest.
 
-use hullpack::backend::{Backend, Mismatch};
+use hullpack::backend::Backend;
 use hullpack::dynamics::{Event, Tuning};
 use hullpack::glam::{DQuat, Vec3};
 use hullpack::joint::{Anchor, Axis, Constraint, NewJoint};
@@ -12,7 +12,7 @@ use hullpack_cooker::{BodyDescription, Description, JointDescription, ShapeDescr
 use crate::fixtures::*;
 
 /// A prefab of a flap of 2 m that falls from a hinge on a post, until it is `drop` radians below the level.
-fn flap(drop: f32) -> Pack {
+pub(crate) fn flap(drop: f32) -> Pack {
     let mut level = Description::new();
     let board =
         level.add_shape(ShapeDescription::new("board", Primitive::Box { half_extents: [1.0, 0.05, 0.3].into() }));
@@ -102,40 +102,6 @@ fn a_character_pushes_a_door_open_as_far_as_its_hinge_allows() {
 }
 
 #[test]
-fn what_a_game_sets_through_rapier_lasts_until_the_body_is_given_a_tuning() {
-    let mut world = simulation();
-    let body = world.spawn(dynamic(ball(0.5)).with_mass(1.0)).unwrap();
-    let own = world.backend_mut().rigid_body_mut(body).unwrap();
-    own.set_gravity_scale(0.0, true);
-    own.add_force(Vec3::X, true);
-    world.set_scale(body, [2.0; 3]).unwrap();
-    world.apply_force(body, Vec3::Z * 60.0, Vec3::ZERO).unwrap();
-    run(&mut world, 60);
-    assert!(world.body(body).unwrap().velocity().linear.distance(Vec3::new(1.0, 0.0, 1.0)) < 1e-3);
-    assert_eq!(world.audit(), []);
-
-    let mut change = world.candidate(body).unwrap();
-    change.set_tuning(Tuning::new());
-    world.commit(change).unwrap();
-    world.backend_mut().rigid_body_mut(body).unwrap().set_linear_damping(1.0);
-    assert_eq!(world.set_scale(body, [2.0; 3]).unwrap().repaired, Some(Mismatch::Tuning));
-    run(&mut world, 60);
-    assert_near(world.body(body).unwrap().velocity().linear.y, -9.81, 0.01);
-}
-
-#[test]
-fn a_joint_that_is_changed_in_rapier_is_found_and_repaired() {
-    let mut world = simulation();
-    world.spawn_prefab(&flap(0.5), "flap", Transform::IDENTITY).unwrap();
-    run(&mut world, 30);
-    let joints = &mut world.backend_mut().physics_mut().impulse_joints;
-    joints.iter_mut().for_each(|(_, joint)| joint.data.limits[5].min = -1.0);
-    assert_eq!(Vec::from_iter(world.audit().iter().map(|drift| drift.mismatch)), [Mismatch::Joint; 2]);
-    world.set_scale(world.find_body("post").unwrap(), [1.0; 3]).unwrap();
-    assert_eq!(world.audit(), []);
-}
-
-#[test]
 fn a_client_that_copies_the_servers_moves_has_the_same_trigger_events() {
     fn stock<B: Backend>(mut world: World<B>, motion: Motion) -> World<B> {
         let mut random = Random::new(2);
@@ -184,7 +150,7 @@ fn a_welded_pair_of_which_one_lands_first_neither_parts_nor_bounces() {
             let [foot, head] = [foot, head].map(|body| position(&world, body).y);
             has_landed |= foot < 0.04;
             assert!((head - foot - 0.3).abs() < 0.005, "at {speed} m/s they are {} apart", head - foot);
-            assert!(foot > 0.0 && (!has_landed || foot < 0.035), "at {speed} m/s it rises to {foot}");
+            assert!(foot > 0.0 && (!has_landed || foot < 0.03 + 0.005 * SLACK), "at {speed} m/s it rises to {foot}");
         }
         assert!(has_landed);
     }

@@ -11,7 +11,6 @@ use hullpack::replication::Delta;
 use hullpack::{
     Body, BodyHit, BodyId, Character, CharacterId, Filter, Hit, Motion, Overlap, Primitive, Ray, Sweep, World,
 };
-use hullpack_rapier::Rapier;
 
 use self::director::{PACKS, play_tick, spot, stage};
 use crate::fixtures::*;
@@ -23,7 +22,7 @@ fn copy_of(world: &World<impl Backend>) -> World {
 }
 
 /// One world plays straight on. Another keeps guessing wrong, going back and playing the same ticks.
-fn rolls_back_exactly<B: Backend>(backend: fn() -> B) {
+pub(crate) fn rolls_back_exactly<B: Backend>(backend: fn() -> B) {
     let (mut straight, mut world, mut random) = (stage(backend()), stage(backend()), Random::new(1));
     for tick in 0..700 {
         if tick % 3 == 0 {
@@ -45,13 +44,8 @@ fn the_built_in_backend_rolls_back_exactly() {
 }
 
 #[test]
-fn rapier_rolls_back_exactly() {
-    rolls_back_exactly(Rapier::new);
-}
-
-#[test]
-fn rapier_rolls_back_exactly_with_scenery_on_demand() {
-    rolls_back_exactly(on_demand);
+fn a_simulation_rolls_back_exactly() {
+    rolls_back_exactly(Engine::new);
 }
 
 /// What a game can read of a body, apart from the order of things in memory.
@@ -86,7 +80,7 @@ fn assert_alike(a: &World<impl Backend>, b: &World<impl Backend>, random: &mut R
 
 #[test]
 fn replicas_follow_ten_thousand_operations_with_rewinds() {
-    let (mut server, mut random, mut checkpoints) = (stage(on_demand()), Random::new(2), VecDeque::new());
+    let (mut server, mut random, mut checkpoints) = (stage(engine_for_rollback()), Random::new(2), VecDeque::new());
     server.record_tick(0);
     let (mut steady, mut lagging) = (copy_of(&server), simulation());
     lagging.restore(&server.snapshot(), &*PACKS).unwrap();
@@ -140,7 +134,7 @@ fn outcome(world: &World, hit: &BodyHit) -> (Result<BodyId, CharacterId>, Hit) {
 
 #[test]
 fn the_past_answers_as_a_copy_that_was_made_then() {
-    let (mut world, mut random, mut copies) = (stage(on_demand()), Random::new(3), VecDeque::new());
+    let (mut world, mut random, mut copies) = (stage(engine_for_rollback()), Random::new(3), VecDeque::new());
     let (mut checkpoint, mut character_hits) = (world.checkpoint().unwrap(), 0);
     world.set_history_length(20);
     for tick in 0..500 {
@@ -205,7 +199,7 @@ fn the_past_answers_as_a_copy_that_was_made_then() {
 
 #[test]
 fn a_late_joiner_gets_every_pose_and_sleeper_and_then_simulates_nearly_alike() {
-    let mut server = stage(Rapier::new().with_gravity([0.0, -5.0, 0.0]));
+    let mut server = stage(Engine::new().with_gravity([0.0, -5.0, 0.0]));
     run(&mut server, 300);
     let tossed = dynamic(cuboid([0.3; 3])).at([9.0, 3.0, 9.0]).with_rotation(Quat::from_rotation_x(0.1));
     server.spawn(tossed).unwrap();
@@ -217,7 +211,7 @@ fn a_late_joiner_gets_every_pose_and_sleeper_and_then_simulates_nearly_alike() {
         assert!(joiner.snapshot() == server.snapshot());
         assert_eq!((joiner.gravity(), joiner.audit()), (Some(Vec3::NEG_Y * 5.0), Vec::new()));
     }
-    let sleepers = |world: &World<Rapier>| world.bodies().filter(|it| world.is_asleep(it.id()).unwrap()).count();
+    let sleepers = |world: &Simulation| world.bodies().filter(|it| world.is_asleep(it.id()).unwrap()).count();
     assert!(sleepers(&first) > 0 && sleepers(&first) == sleepers(&server));
 
     [&mut server, &mut first, &mut second].into_iter().for_each(|world| run(world, 120));

@@ -21,8 +21,8 @@ pub(super) static PACKS: LazyLock<[Pack; 2]> = LazyLock::new(|| {
     let edits = [("0.45", "0.55"), ("Barrel", "Keg"), ("debris", "rubble"), ("[0, 2.5, 0]", "[0, 2.6, 0]")];
     let second = edits.iter().fold(first.to_owned(), |text, (old, new)| text.replace(old, new));
     [first, &second].map(|text| {
-        let cooked = Cooker::new(SigningKey::from_seed([7; 32])).cook_shapes_json(text).unwrap();
-        Pack::from_bytes(cooked.to_bytes(), &Trust::any_signer()).unwrap()
+        let cooked = with_payload(Cooker::new(SigningKey::from_seed([7; 32]))).cook_shapes_json(text).unwrap();
+        Pack::from_bytes(cooked.to_bytes(), &Trust::key(cooked.signer())).unwrap()
     })
 });
 

@@ -4,7 +4,7 @@ use hullpack::glam::{DQuat, Vec3};
 use hullpack::{Motion, NewBody, Primitive, Shape, Transform, Velocity};
 use hullpack_cooker::{BodyDescription, Child, Description, ShapeDescription};
 
-use crate::dynamics::stray;
+use super::dynamics::stray;
 use crate::fixtures::*;
 
 /// Tiles of 1 m in rows along X. Every other row is shifted by half a tile, and tiles are turned and mirrored in turn.
@@ -65,6 +65,9 @@ fn a_mirrored_prefab_falls_as_the_mirror_image_of_a_plain_one() {
     });
     run(&mut world, 180);
     let [plain, mirrored] = hooks.map(|hook| world.bodies_of(hook).unwrap().next().unwrap().center_of_mass());
-    assert!(plain.x > 3.6 && mirrored.distance(plain * Vec3::new(-1.0, 1.0, 1.0)) < 0.01, "{plain} and {mirrored}");
+    assert!(
+        plain.x > 3.6 && mirrored.distance(plain * Vec3::new(-1.0, 1.0, 1.0)) < 0.01 * SLACK,
+        "{plain} and {mirrored}"
+    );
     assert_eq!(world.audit(), []);
 }
