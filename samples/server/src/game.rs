@@ -9,9 +9,8 @@ use hullpack::{
     Body, BodyId, Character, CharacterId, CharacterSettings, Digest, Filter, LayerId, LevelId, Motion, Pack, Ray,
     ReloadReport, World,
 };
-use hullpack_rapier::Rapier;
 
-use crate::level::origin_for;
+use crate::engine::{Engine, Simulation, warn_of_fallbacks};
 use crate::protocol::{Answer, Input, ShotHit, Thing};
 use crate::spawn::Spawner;
 use crate::tick::TICK;
@@ -71,7 +70,7 @@ fn player_name(id: CharacterId) -> String {
 }
 
 pub(crate) struct Game {
-    world: World<Rapier>,
+    world: Simulation,
     level: LevelId,
     pack: Digest,
     spawner: Spawner,
@@ -81,9 +80,10 @@ pub(crate) struct Game {
 }
 
 impl Game {
-    pub(crate) fn new(pack: Pack) -> Result<Self> {
-        let mut world = World::with_backend(Rapier::new(), origin_for(&pack)?);
+    pub(crate) fn new(pack: Pack, engine: Engine) -> Result<Self> {
+        let mut world = engine.world_for(&pack)?;
         let level = world.instantiate(&pack)?;
+        warn_of_fallbacks(&world);
         world.set_history_length(HISTORY);
         let spawner = Spawner::new(&world, level)?;
         Ok(Self {
@@ -97,7 +97,7 @@ impl Game {
         })
     }
 
-    pub(crate) fn world(&self) -> &World<Rapier> {
+    pub(crate) fn world(&self) -> &Simulation {
         &self.world
     }
 
@@ -107,6 +107,7 @@ impl Game {
 
     pub(crate) fn reload(&mut self, pack: &Pack) -> Result<ReloadReport> {
         let report = self.world.reload(self.level, pack)?;
+        warn_of_fallbacks(&self.world);
         (self.pack, self.spawner) = (pack.id(), Spawner::new(&self.world, self.level)?);
         Ok(report)
     }

@@ -23,10 +23,10 @@ impl Level {
         Ok(Trust::keys(keys.collect::<Result<Vec<_>>>()?))
     }
 
-    /// Maps the pack, and checks all of it.
+    /// Maps the pack, and checks all of it but the payloads, which only their engine reads.
     pub(crate) fn open(&self) -> Result<Pack> {
         let pack = Pack::open(&self.pack, &self.trust()?)?;
-        pack.verify()?;
+        pack.acquire_all()?;
         Ok(pack)
     }
 

@@ -2,6 +2,7 @@
 
 mod bots;
 mod client;
+mod engine;
 mod game;
 mod level;
 mod protocol;

@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use hullpack::{CharacterId, Digest, Pack, PackError};
 use serde_json::json;
 
+use crate::engine::Engine;
 use crate::game::{Game, bricks};
 use crate::level::Level;
 use crate::protocol::{self, Answer, Arrival, Input, Progress, Request, ShotHit};
@@ -30,6 +31,9 @@ pub(crate) struct Options {
     /// Follow the pack's file, and load each new version that is trusted
     #[arg(long)]
     reload: bool,
+    /// The physics engine that moves the rigid bodies
+    #[arg(long, value_enum, default_value_t = Engine::Rapier)]
+    backend: Engine,
     /// Stop after so many ticks
     #[arg(long)]
     ticks: Option<u64>,
@@ -79,7 +83,8 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     };
     let socket = UdpSocket::bind(options.listen).with_context(|| format!("cannot listen on {}", options.listen))?;
     socket.set_nonblocking(true)?;
-    let mut server = Server { socket, game: Game::new(pack)?, clients: BTreeMap::new(), bad_datagrams: 0 };
+    let mut server =
+        Server { socket, game: Game::new(pack, options.backend)?, clients: BTreeMap::new(), bad_datagrams: 0 };
     let (address, pack) = (server.socket.local_addr()?, server.game.pack().to_string());
     report(&json!({"event": "listening", "address": address, "pack": pack}));
 

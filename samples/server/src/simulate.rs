@@ -1,12 +1,11 @@
 //! A level's rigid bodies, left to themselves for a number of ticks.
 
 use anyhow::Result;
-use hullpack::backend::Backend;
-use hullpack::{Motion, Pack, World};
-use hullpack_rapier::Rapier;
+use hullpack::Motion;
 use serde::Serialize;
 
-use crate::level::{Level, origin_for};
+use crate::engine::{Engine, warn_of_fallbacks};
+use crate::level::Level;
 use crate::report;
 use crate::tick::TICK;
 
@@ -17,14 +16,9 @@ pub(crate) struct Options {
     /// How many ticks, of 1/60 s each
     #[arg(long)]
     ticks: u64,
-    /// The physics engine that moves the bodies
+    /// The physics engine that moves the rigid bodies
     #[arg(long, value_enum, default_value_t = Engine::Rapier)]
     backend: Engine,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Engine {
-    Rapier,
 }
 
 /// Where a body has got to, in the level's coordinates.
@@ -41,15 +35,10 @@ struct BodyLine<'a> {
 
 pub(crate) fn run(options: &Options) -> Result<()> {
     let pack = options.level.open()?;
-    match options.backend {
-        Engine::Rapier => simulate(Rapier::new(), &pack, options.ticks),
-    }
-}
-
-fn simulate(backend: impl Backend, pack: &Pack, ticks: u64) -> Result<()> {
-    let mut world = World::with_backend(backend, origin_for(pack)?);
-    world.instantiate(pack)?;
-    for _ in 0..ticks {
+    let mut world = options.backend.world_for(&pack)?;
+    world.instantiate(&pack)?;
+    warn_of_fallbacks(&world);
+    for _ in 0..options.ticks {
         world.step(TICK);
     }
     for body in world.bodies().filter(|body| body.state().motion != Motion::Static) {

@@ -4,11 +4,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use fastrand::Rng;
-use hullpack::backend::Backend;
-use hullpack::{CharacterId, CharacterSettings, Digest, Filter, Pack, Ray, World};
-use hullpack_rapier::Rapier;
+use hullpack::backend::{AnyBackend, QueryOnly};
+use hullpack::{CharacterId, CharacterSettings, Digest, Filter, Ray, World};
 use serde_json::json;
 
+use crate::engine::{Engine, Simulation, warn_of_fallbacks};
 use crate::game::walk;
 use crate::level::{Level, origin_for};
 use crate::report;
@@ -24,9 +24,12 @@ pub(crate) struct Options {
     /// How many characters
     #[arg(long, default_value_t = 64, value_parser = clap::value_parser!(u64).range(1..))]
     bots: u64,
-    /// How many cars, motorcycles and tanks. With any, Rapier moves the level's rigid bodies too
+    /// How many cars, motorcycles and tanks. With any, a physics engine moves the level's rigid bodies too
     #[arg(long, default_value_t = 0)]
     vehicles: u64,
+    /// The physics engine [default: rapier if there are vehicles, and otherwise none]
+    #[arg(long, value_enum)]
+    backend: Option<Engine>,
     /// How many ticks, of 1/60 s each
     #[arg(long, default_value_t = 3600, value_parser = clap::value_parser!(u64).range(1..))]
     ticks: u64,
@@ -37,17 +40,15 @@ pub(crate) struct Options {
 
 pub(crate) fn run(options: &Options) -> Result<()> {
     let pack = options.level.open()?;
-    match options.vehicles {
-        0 => soak(World::with_origin(origin_for(&pack)?), &pack, options),
-        _ => soak(World::with_backend(Rapier::new(), origin_for(&pack)?), &pack, options),
-    }
-}
-
-fn soak<B: Backend>(mut world: World<B>, pack: &Pack, options: &Options) -> Result<()> {
-    let level = world.instantiate(pack)?;
+    let mut world = match options.backend.or((options.vehicles > 0).then_some(Engine::Rapier)) {
+        Some(engine) => engine.world_for(&pack)?,
+        None => World::with_backend(AnyBackend::new(QueryOnly::default()), origin_for(&pack)?),
+    };
+    let level = world.instantiate(&pack)?;
+    warn_of_fallbacks(&world);
     let (spawner, mut random) = (Spawner::new(&world, level)?, Rng::with_seed(options.seed));
     let file = || options.level.pack.display().to_string();
-    let spot = |world: &World<B>, random: &mut Rng| spawner.spot(world, random).with_context(file);
+    let spot = |world: &Simulation, random: &mut Rng| spawner.spot(world, random).with_context(file);
     let (mut drivers, mut traffic) = (Vec::new(), Tally::default());
     for number in 0..options.vehicles {
         drivers.push(Driver::new(&mut world, &spawner, number, random.fork()).with_context(file)?);

@@ -20,6 +20,10 @@ const COURTYARD: &str = include_str!("../../levels/courtyard.gltf");
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(60);
 
+/// With the feature `jolt`, all these tests run on Jolt, and need a cooker that has it too.
+const PAYLOAD: &str = if cfg!(feature = "jolt") { "--payload jolt" } else { "" };
+const BACKEND: &str = if cfg!(feature = "jolt") { "--backend jolt" } else { "--backend rapier" };
+
 /// Cargo cannot give a test the binary of another package. `cargo test --workspace` has put it beside ours.
 static COOKER: LazyLock<PathBuf> = LazyLock::new(|| {
     let path = Path::new(SERVER).with_file_name(format!("hullpack{}", std::env::consts::EXE_SUFFIX));
@@ -52,11 +56,14 @@ impl Site {
     }
 
     fn cooker(&self, arguments: &str) -> Command {
-        self.command(&COOKER, "studio", arguments)
+        let payload = if arguments.starts_with("cook") || arguments.starts_with("watch") { PAYLOAD } else { "" };
+        self.command(&COOKER, "studio", &format!("{arguments} {payload}"))
     }
 
     fn server(&self, arguments: &str) -> Command {
-        self.command(SERVER.as_ref(), "host", &format!("{arguments} --trust key.pub"))
+        let is_simulating = ["serve", "simulate", "--vehicles"].iter().any(|word| arguments.contains(word));
+        let backend = if is_simulating { BACKEND } else { "" };
+        self.command(SERVER.as_ref(), "host", &format!("{arguments} {backend} --trust key.pub"))
     }
 
     /// Cooks the level, and returns its id.
@@ -334,7 +341,7 @@ fn a_simulation_prints_the_origin_of_each_moving_body_in_the_levels_coordinates(
     fs::write(site.path("studio/drop.shapes.json"), source.to_string()).unwrap();
     assert!(site.cooker("cook drop.shapes.json --key key --no-cache -o ../host/level.hpk").status().unwrap().success());
 
-    let output = site.server("simulate level.hpk --ticks 120 --backend rapier").output().unwrap();
+    let output = site.server("simulate level.hpk --ticks 120").output().unwrap();
     let lines: Vec<Value> = output.stdout.lines().map(|line| line.unwrap().parse().unwrap()).collect();
     // Two seconds of free fall cover g t² / 2, and end at the speed g t.
     let expected =
@@ -347,6 +354,27 @@ fn a_simulation_prints_the_origin_of_each_moving_body_in_the_levels_coordinates(
         assert_eq!(line["body"], name);
         assert!(is_near("position", &position) && is_near("velocity", &[0.0, speed, 0.0]), "{line}");
         assert!(is_near("rotation", &[0.0, 0.0, 0.0, 1.0]) && is_near("angular_velocity", &[0.0; 3]), "{line}");
+    }
+}
+
+#[test]
+fn jolt_without_its_payload_warns_of_a_fallback_or_says_what_to_do() {
+    let site = Site::new();
+    let simulate = |fallback: Option<&str>| {
+        let mut rock = json!({"hull": {"points": [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]]}});
+        fallback.into_iter().for_each(|fallback| rock["fallback"] = json!(fallback));
+        let source = json!({"shapes": {"rock": rock}, "bodies": [{"name": "Rock", "shape": "rock"}]});
+        fs::write(site.path("studio/rock.shapes.json"), source.to_string()).unwrap();
+        let cook = "cook rock.shapes.json --key key --no-cache -o ../host/level.hpk";
+        assert!(site.command(&COOKER, "studio", cook).status().unwrap().success());
+        let simulate = "simulate level.hpk --ticks 1 --backend jolt --trust key.pub";
+        let output = site.command(SERVER.as_ref(), "host", simulate).output().unwrap();
+        (output.status.success(), String::from_utf8(output.stderr).unwrap())
+    };
+    let remedy = if cfg!(feature = "jolt") { "--payload jolt" } else { "--features jolt" };
+    for (fallback, runs) in [(None, false), (Some("box"), cfg!(feature = "jolt"))] {
+        let (has_run, message) = simulate(fallback);
+        assert!(has_run == runs && message.contains(remedy), "{message}");
     }
 }
 
