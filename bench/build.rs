@@ -41,12 +41,18 @@ fn compile_jolt_shim() {
     link.args([
         "-flto-partition=one",
         "-fvisibility=hidden",
+        "-fno-gnu-unique",
         "-r",
+        "-Wl,--force-group-allocation",
         "-flinker-output=nolto-rel",
         SHIM,
         &format!("{root}/lib/libJolt.a"),
     ]);
     assert!(link.args(["-o", &object]).status().is_ok_and(|status| status.success()), "{link:?} failed");
+    // That copy of Jolt is the peer's own. hullpack-jolt links the library itself.
+    let mut hide = std::process::Command::new("objcopy");
+    hide.args(["--wildcard", "--keep-global-symbol=jolt_*", &object]);
+    assert!(hide.status().is_ok_and(|status| status.success()), "{hide:?} failed");
     build.object(object).compile("jolt_shim");
     println!("cargo:rustc-cfg=jolt_lto");
 }
@@ -62,9 +68,8 @@ fn compile_embree_shim() {
     let include = format!("{prefix}/include");
     let is_installed = std::fs::exists(format!("{include}/embree4")).unwrap_or(false);
     assert!(is_installed, "{prefix} has no Embree 4; install it, or set EMBREE_DIR");
-    // `CXXFLAGS` asks for LTO on Jolt's behalf, and Rust's linker needs machine code.
     let mut build = cc::Build::new();
-    build.cpp(true).warnings(false).include(include).flag("-ffat-lto-objects").file(SHIM).compile("embree_shim");
+    build.cpp(true).warnings(false).include(include).file(SHIM).compile("embree_shim");
     println!("cargo:rustc-link-search=native={prefix}/lib");
     println!("cargo:rustc-link-arg=-Wl,-rpath,{prefix}/lib");
     println!("cargo:rustc-link-lib=embree4");

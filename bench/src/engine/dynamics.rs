@@ -1,12 +1,15 @@
-//! Rigid bodies on a level: through hullpack's backend, and in plain Rapier.
+//! Rigid bodies on a level: through one of hullpack's backends, and in plain Rapier.
+
+use std::marker::PhantomData;
 
 use anyhow::{Context, Result};
+use hullpack::backend::Backend;
 use hullpack::glam::Vec3;
-use hullpack::{BodyId, Material, Motion, NewBody, Pack, Shape, Velocity, World};
+use hullpack::{BodyId, Material, Motion, NewBody, Pack, Shape, Trust, Velocity, World};
+use hullpack_cooker::{Cooker, SigningKey};
 use rapier3d::prelude::*;
 
 use super::TICK;
-use super::ours::{COOKER, trust};
 use super::ours_world::{describe, piece_name};
 use crate::workload::props::{Prop, Props};
 use crate::workload::town::{Piece, Placed, Town};
@@ -29,32 +32,61 @@ pub trait Simulation {
     fn places(&self) -> Vec<Vec3>;
 }
 
-const SETTLING_STEPS: usize = 3;
+pub const SETTLING_STEPS: usize = 3;
 
-pub struct OurStock {
+/// A backend of hullpack's, and what its packs need.
+pub trait Simulator: Backend + Default + 'static {
+    fn equip(cooker: Cooker) -> Cooker {
+        cooker
+    }
+
+    fn cook(town: &Town) -> Result<Vec<u8>> {
+        Ok(Self::equip(Cooker::new(studio_key())).cook(&describe(town))?.to_bytes())
+    }
+}
+
+impl Simulator for hullpack_rapier::Rapier {}
+
+#[cfg(feature = "jolt")]
+impl Simulator for hullpack_jolt::Jolt {
+    fn equip(cooker: Cooker) -> Cooker {
+        cooker.with_payload(hullpack_jolt::JoltPayload::new())
+    }
+}
+
+fn studio_key() -> SigningKey {
+    SigningKey::from_seed([1; 32])
+}
+
+/// Payloads are used only under a trusted key.
+pub fn trust() -> Trust {
+    Trust::key(studio_key().public_key())
+}
+
+pub struct OurStock<B> {
+    backend: PhantomData<B>,
     level: Vec<u8>,
     props: Vec<u8>,
     kinds: usize,
 }
 
-struct OurSimulation {
-    world: World<hullpack_rapier::Rapier>,
+struct OurSimulation<B: Backend> {
+    world: World<B>,
     shapes: Vec<Shape>,
     props: Vec<BodyId>,
 }
 
-impl OurStock {
+impl<B: Simulator> OurStock<B> {
     pub fn new(level: &Town, props: &Props) -> Result<Self> {
         let shapes = Town { pieces: props.pieces.clone(), placements: Vec::new() };
-        let [level, cooked] = [level, &shapes].map(|town| COOKER.cook(&describe(town)));
-        Ok(Self { level: level?.to_bytes(), props: cooked?.to_bytes(), kinds: props.pieces.len() })
+        Ok(Self { backend: PhantomData, level: B::cook(level)?, props: B::cook(&shapes)?, kinds: props.pieces.len() })
     }
 }
 
-impl Stocked for OurStock {
+impl<B: Simulator> Stocked for OurStock<B> {
     /// The packs are opened anew, so that nothing which an earlier round derived from their shapes is left.
     fn start(&self) -> Result<Box<dyn Simulation>> {
-        let mut world = World::with_backend(hullpack_rapier::Rapier::new(), [0.0; 3]);
+        let mut world = World::with_backend(B::default(), [0.0; 3]);
         world.instantiate(&Pack::from_bytes(self.level.clone(), &trust())?)?;
         (0..SETTLING_STEPS).for_each(|_| world.step(TICK));
         let props = Pack::from_bytes(self.props.clone(), &trust())?;
@@ -63,7 +95,7 @@ impl Stocked for OurStock {
     }
 }
 
-impl Simulation for OurSimulation {
+impl<B: Backend> Simulation for OurSimulation<B> {
     fn spawn(&mut self, prop: &Prop) -> Result<()> {
         let body = NewBody::new(self.shapes[prop.piece].clone()).at(prop.position).with_rotation(prop.rotation);
         let body = body.with_motion(Motion::Dynamic).with_velocity(Velocity::new(prop.linear, prop.angular));

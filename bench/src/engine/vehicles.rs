@@ -8,8 +8,7 @@ use hullpack::{BodyId, Motion, NewBody, Pack, Pose, Primitive, Shape, Velocity, 
 use hullpack_rapier::Rapier;
 
 use super::TICK;
-use super::ours::{COOKER, trust};
-use super::ours_world::describe;
+use super::dynamics::{Simulator, trust};
 use crate::workload::town::Town;
 
 /// The shim for Jolt shares these numbers.
@@ -49,15 +48,15 @@ pub trait Garage {
     fn locate(&self, vehicle: usize) -> Result<(Pose, Vec3)>;
 }
 
-pub struct OurGarage {
-    pub world: World<Rapier>,
+pub struct OurGarage<B: Simulator = Rapier> {
+    pub world: World<B>,
     vehicles: Vec<(Model, BodyId)>,
 }
 
-impl OurGarage {
+impl<B: Simulator> OurGarage<B> {
     pub fn new(level: &Town) -> Result<Self> {
-        let mut world = World::with_backend(Rapier::new(), [0.0; 3]);
-        world.instantiate(&Pack::from_bytes(COOKER.cook(&describe(level))?.to_bytes(), &trust())?)?;
+        let mut world = World::with_backend(B::default(), [0.0; 3]);
+        world.instantiate(&Pack::from_bytes(B::cook(level)?, &trust())?)?;
         Ok(Self { world, vehicles: Vec::new() })
     }
 }
@@ -84,7 +83,7 @@ impl Model {
     }
 }
 
-impl Garage for OurGarage {
+impl<B: Simulator> Garage for OurGarage<B> {
     fn add(&mut self, model: Model, pose: Pose) -> Result<()> {
         let (half_extents, mass, settings) = model.design();
         // Its centre of mass is on its underside. Jolt moves the inertia there by the parallel-axis rule.

@@ -4,6 +4,8 @@ mod character;
 mod hull;
 mod level;
 mod network;
+#[cfg(feature = "jolt")]
+mod on_jolt;
 mod props;
 mod queries;
 mod save_to_live;
@@ -62,6 +64,9 @@ pub enum Measure {
     PastRay,
     Vehicle,
     Handling,
+    StepJolt,
+    ReadyJolt,
+    VehicleJolt,
     SaveToLive,
     CookThreads,
     CookMemory,
@@ -91,6 +96,12 @@ impl Measure {
             Self::StepBoxes | Self::StepHulls | Self::StepFirst => Some(step::on_level),
             Self::Walks => Some(walks::on_level),
             Self::Vehicle => Some(vehicles::on_level),
+            #[cfg(feature = "jolt")]
+            Self::StepJolt => Some(on_jolt::step),
+            #[cfg(feature = "jolt")]
+            Self::ReadyJolt => Some(on_jolt::ready),
+            #[cfg(feature = "jolt")]
+            Self::VehicleJolt => Some(vehicles::on_level),
             _ => None,
         }
     }
@@ -106,7 +117,7 @@ impl Measure {
             Self::RayLong | Self::RayProbe | Self::RayAny | Self::SweepShort | Self::SweepLong | Self::Overlap => None,
             Self::LevelCook | Self::LevelLoad | Self::LevelRay | Self::LevelSweep => None,
             // These are taken of files alone.
-            Self::Walks | Self::Vehicle => Some(|_| Ok(())),
+            Self::Walks | Self::Vehicle | Self::StepJolt | Self::ReadyJolt | Self::VehicleJolt => Some(|_| Ok(())),
             Self::Handling => Some(vehicles::handling),
             Self::Hull => Some(hull::measure),
             Self::PropSweep => Some(props::measure),

@@ -31,17 +31,27 @@ pub(super) fn on_town(run: &Run<'_>) -> Result<()> {
 
 fn compare(run: &Run<'_>, name: &str, level: &Town, floors: &TriangleMesh) -> Result<()> {
     let props = scatter(level, floors, if run.measure == Measure::StepBoxes { Props::boxes } else { Props::hulls })?;
+    race(run, name, &props, || entrants(level, &props))
+}
+
+/// Ours comes first.
+pub(super) fn race(
+    run: &Run<'_>,
+    name: &str,
+    props: &Props,
+    entrants: impl Fn() -> Result<Vec<Entrant<Box<dyn Stocked>>>>,
+) -> Result<()> {
     // A level that is too small for them all is left out.
     if props.props.len() < 1000 {
         return Ok(());
     }
     let steps = if run.measure == Measure::StepFirst { 1 } else { STEPS };
     let mut drops = Vec::new();
-    run.compare(name, Unit::MILLISECONDS, &mut entrants(level, &props)?, |stock| {
+    run.compare(name, Unit::MILLISECONDS, &mut entrants()?, |stock| {
         let mut simulation = stock.start()?;
         props.props.iter().try_for_each(|prop| simulation.spawn(prop))?;
         let seconds = run.clock().time(|| (0..steps).for_each(|_| simulation.step())).0;
-        drops.push(median_drop(&props, &*simulation));
+        drops.push(median_drop(props, &*simulation));
         Ok(seconds * 1e3 / steps as f64)
     })?;
     ensure!(drops.iter().all(|drop| (drop - drops[0]).abs() < 0.5), "the props fell by {drops:?} m");
@@ -87,7 +97,10 @@ pub(super) fn scatter(level: &Town, floors: &TriangleMesh, kind: fn(&mut Random)
 }
 
 fn entrants(level: &Town, props: &Props) -> Result<Vec<Entrant<Box<dyn Stocked>>>> {
-    Ok(vec![(OURS, Box::new(OurStock::new(level, props)?)), ("rapier", Box::new(PlainStock::new(level, props)?))])
+    Ok(vec![
+        (OURS, Box::new(OurStock::<hullpack_rapier::Rapier>::new(level, props)?)),
+        ("rapier", Box::new(PlainStock::new(level, props)?)),
+    ])
 }
 
 /// Paths differ from the first bounce on, so this is what shows that both sides did the same work.

@@ -18,7 +18,11 @@ const TICKS: usize = 3600;
 
 #[cfg_attr(not(feature = "jolt"), expect(unused_variables, unused_mut))]
 fn garages(run: &Run<'_>, level: &Town) -> Result<Vec<Entrant<Box<dyn Garage>>>> {
-    let mut garages: Vec<Entrant<Box<dyn Garage>>> = vec![(OURS, Box::new(OurGarage::new(level)?))];
+    let mut garages: Vec<Entrant<Box<dyn Garage>>> = vec![(OURS, Box::new(<OurGarage>::new(level)?))];
+    #[cfg(feature = "jolt")]
+    if run.measure == super::Measure::VehicleJolt {
+        garages[0].1 = Box::new(OurGarage::<hullpack_jolt::Jolt>::new(level)?);
+    }
     #[cfg(feature = "jolt")]
     if run.options.compares_with(crate::engine::Peer::Jolt) {
         garages.push(("jolt", Box::new(crate::engine::jolt::Arena::new(level)?)));

@@ -19,7 +19,8 @@ extern "C" {
 RTCScene embree_build(const float (*vertices)[3], size_t vertex_count, const unsigned (*triangles)[3],
                       size_t triangle_count) {
     static RTCDevice device = rtcNewDevice("threads=1");
-    if (!device) return nullptr;
+    if (!device)
+        return nullptr;
     RTCGeometry mesh = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
     auto fill = [&](RTCBufferType type, RTCFormat format, auto *items, size_t count) {
         if (void *buffer = rtcSetNewGeometryBuffer(mesh, type, 0, format, sizeof *items, count))
@@ -35,7 +36,8 @@ RTCScene embree_build(const float (*vertices)[3], size_t vertex_count, const uns
     rtcAttachGeometry(scene, mesh);
     rtcReleaseGeometry(mesh);
     rtcCommitScene(scene);
-    if (rtcGetDeviceError(device) == RTC_ERROR_NONE) return scene;
+    if (rtcGetDeviceError(device) == RTC_ERROR_NONE)
+        return scene;
     rtcReleaseScene(scene);
     return nullptr;
 }

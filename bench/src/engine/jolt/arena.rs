@@ -15,16 +15,19 @@ use crate::workload::town::{Placed, Town};
 
 /// A level, with room for 1,024 bodies that move.
 pub struct Arena {
-    arena: *mut c_void,
+    pub(super) arena: *mut c_void,
     models: Vec<Model>,
 }
 
 impl Arena {
     pub fn new(level: &Town) -> Result<Self> {
-        let JoltWorld { shapes, placements } = JoltWorld::prepare(level)?;
+        Ok(Self::of(&JoltWorld::prepare(level)?))
+    }
+
+    pub(super) fn of(JoltWorld { shapes, placements }: &JoltWorld) -> Self {
         // SAFETY: the slices are live, a town places only the pieces that it has, and bodies take their own references.
         let arena = unsafe { ffi::jolt_arena(shapes.as_ptr(), placements.as_ptr(), placements.len()) };
-        Ok(Self { arena, models: Vec::new() })
+        Self { arena, models: Vec::new() }
     }
 
     fn model(&self, vehicle: usize) -> Result<Model> {

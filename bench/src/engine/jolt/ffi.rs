@@ -87,6 +87,15 @@ unsafe extern "C" {
         placements: *const Placed,
         count: usize,
     );
+    pub fn jolt_arena_throw(
+        arena: *mut c_void,
+        shapes: *const super::Shape,
+        placed: *const Placed,
+        velocity: &[Vec3; 2],
+    );
+    pub fn jolt_arena_take_care(arena: *mut c_void);
+    pub fn jolt_arena_remove_prop(arena: *mut c_void);
+    pub fn jolt_arena_places(arena: *mut c_void, places: *mut Vec3);
     pub fn jolt_arena_kick(arena: *mut c_void, prop: usize, velocity: &Vec3);
     pub fn jolt_arena_step(arena: *mut c_void, seconds: f32);
     pub fn jolt_arena_save(arena: *mut c_void);

@@ -2,6 +2,7 @@
 
 mod arena;
 mod ffi;
+mod props;
 mod world;
 
 use std::ffi::CString;
@@ -13,6 +14,7 @@ use hullpack::glam::Vec3;
 use hullpack_cooker::TriangleMesh;
 
 pub use arena::{Arena, JoltMatch};
+pub use props::JoltStock;
 pub use world::{JoltLevels, JoltWorld};
 
 use super::{Cooked, Engine, Loader, Scene};

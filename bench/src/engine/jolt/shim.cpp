@@ -51,7 +51,8 @@ struct Walker {
     bool is_grounded;
 };
 
-// Static bodies are on layer 0, and moving ones on layer 1. Queries and changes go through the interfaces without locks.
+// Static bodies are on layer 0, and moving ones on layer 1. Queries and changes go through the interfaces without
+// locks.
 struct World final : BroadPhaseLayerInterface {
     ObjectVsBroadPhaseLayerFilter all_broad_phase_layers;
     ObjectLayerPairFilter all_layers;
@@ -67,12 +68,14 @@ struct World final : BroadPhaseLayerInterface {
         for (size_t i = 0; i < count; ++i) {
             const Placed &placed = placements[i];
             const Shape *shape = shapes[placed.piece];
-            if (Vec3(placed.scale) != Vec3::sOne()) shape = new ScaledShape(shape, Vec3(placed.scale));
+            if (Vec3(placed.scale) != Vec3::sOne())
+                shape = new ScaledShape(shape, Vec3(placed.scale));
             BodyCreationSettings settings(shape, RVec3(placed.position), placed.rotation, EMotionType::Static, 0);
             bodies.push_back(all.CreateBody(settings)->GetID());
         }
         Array<BodyID> batch = bodies; // Jolt reorders it.
-        all.AddBodiesFinalize(batch.data(), count, all.AddBodiesPrepare(batch.data(), count), EActivation::DontActivate);
+        all.AddBodiesFinalize(batch.data(), count, all.AddBodiesPrepare(batch.data(), count),
+                              EActivation::DontActivate);
     }
 
     uint GetNumBroadPhaseLayers() const override { return 2; }
@@ -85,7 +88,8 @@ constexpr float MISS = INFINITY;
 
 // Hands one reference to the caller, or null.
 const Shape *keep(const Shape::ShapeResult &result) {
-    if (!result.IsValid()) return nullptr;
+    if (!result.IsValid())
+        return nullptr;
     result.Get()->AddRef();
     return result.Get();
 }
@@ -127,7 +131,8 @@ MeshShapeSettings *jolt_mesh_input(const Float3 *vertices, size_t vertex_count, 
         input->mIndexedTriangles.emplace_back(triangles[i][0], triangles[i][1], triangles[i][2], 0, i);
     input->mMaxTrianglesPerLeaf = settings.triangles_per_leaf;
     input->mPerTriangleUserData = settings.source_indices;
-    if (settings.favor_build_speed) input->mBuildQuality = MeshShapeSettings::EBuildQuality::FavorBuildSpeed;
+    if (settings.favor_build_speed)
+        input->mBuildQuality = MeshShapeSettings::EBuildQuality::FavorBuildSpeed;
     return input;
 }
 
@@ -142,7 +147,8 @@ const Shape *jolt_hull(const Float3 *points, size_t count) {
     ConvexHullShapeSettings settings;
     settings.mMaxConvexRadius = cDefaultConvexRadius;
     settings.mPoints.reserve(count);
-    for (size_t i = 0; i < count; ++i) settings.mPoints.emplace_back(points[i]);
+    for (size_t i = 0; i < count; ++i)
+        settings.mPoints.emplace_back(points[i]);
     return keep(settings.Create());
 }
 
@@ -158,7 +164,8 @@ const Shape *jolt_capsule(float half_height, float radius) {
 float jolt_hull_volume(const Float3 *points, size_t count) {
     ConvexHullBuilder::Positions positions;
     positions.reserve(count);
-    for (size_t i = 0; i < count; ++i) positions.emplace_back(points[i]);
+    for (size_t i = 0; i < count; ++i)
+        positions.emplace_back(points[i]);
     ConvexHullBuilder builder(positions);
     const char *error;
     const float tolerance = ConvexHullShapeSettings().mHullTolerance;
@@ -235,7 +242,8 @@ bool jolt_save_level(const Shape *const *shapes, size_t shape_count, const Place
     StreamOutWrapper stream(file);
     stream.Write(shape_count);
     stream.Write(count);
-    for (size_t i = 0; i < shape_count; ++i) shapes[i]->SaveBinaryState(stream);
+    for (size_t i = 0; i < shape_count; ++i)
+        shapes[i]->SaveBinaryState(stream);
     stream.WriteBytes(placements, count * sizeof *placements);
     return file.flush().good();
 }
@@ -248,11 +256,13 @@ World *jolt_load_level(const char *path) {
     stream.Read(count);
     Array<const Shape *> shapes(shape_count);
     for (const Shape *&shape : shapes)
-        if (!(shape = keep(Shape::sRestoreFromBinaryState(stream)))) return nullptr;
+        if (!(shape = keep(Shape::sRestoreFromBinaryState(stream))))
+            return nullptr;
     Array<Placed> placements(count);
     stream.ReadBytes(placements.data(), count * sizeof(Placed));
     World *world = stream.IsFailed() ? nullptr : jolt_world(shapes.data(), placements.data(), count);
-    for (const Shape *shape : shapes) shape->Release();
+    for (const Shape *shape : shapes)
+        shape->Release();
     return world;
 }
 
@@ -273,14 +283,17 @@ void jolt_world_add_characters(World *world, const Shape *capsule, const Float3 
     settings.mShapeOffset = Vec3(0, capsule->GetLocalBounds().mMax.GetY(), 0);
     settings.mSupportingVolume = Plane(Vec3::sAxisY(), -capsule->GetInnerRadius());
     for (size_t i = 0; i < count; ++i)
-        world->characters.push_back(new CharacterVirtual(&settings, RVec3(spots[i]), Quat::sIdentity(), &world->system));
+        world->characters.push_back(
+            new CharacterVirtual(&settings, RVec3(spots[i]), Quat::sIdentity(), &world->system));
 }
 
 void jolt_world_walk(World *world, const Float3 *wishes, size_t ticks, float tick, Walker *walkers) {
     static TempAllocatorImpl scratch(1 << 20);
     const Vec3 gravity(0, -9.81f, 0);
     const CharacterVirtual::ExtendedUpdateSettings settings;
-    auto is_grounded = [](const CharacterVirtual &it) { return it.GetGroundState() == CharacterBase::EGroundState::OnGround; };
+    auto is_grounded = [](const CharacterVirtual &it) {
+        return it.GetGroundState() == CharacterBase::EGroundState::OnGround;
+    };
     for (size_t turn = 0; turn < ticks; ++turn)
         for (size_t i = 0; i < world->characters.size(); ++i) {
             CharacterVirtual &character = *world->characters[i];

@@ -1,4 +1,5 @@
-// The car, the tank and the motorcycle of ../vehicles.rs. Each number that is not set here has one default on both sides.
+// The car, the tank and the motorcycle of ../vehicles.rs. Each number that is not set here has one default on both
+// sides.
 
 #include <Jolt/Physics/Collision/Shape/OffsetCenterOfMassShape.h>
 #include <Jolt/Physics/Vehicle/MotorcycleController.h>
@@ -38,7 +39,8 @@ void design_car(VehicleConstraintSettings &vehicle) {
             vehicle.mWheels.push_back(wheel);
         }
     auto *controller = new WheeledVehicleControllerSettings;
-    for (int left : {0, 2}) add_differential(*controller, left, left + 1, 0.5f, 3.42f);
+    for (int left : {0, 2})
+        add_differential(*controller, left, left + 1, 0.5f, 3.42f);
     vehicle.mController = controller;
 }
 
@@ -65,7 +67,8 @@ void design_motorcycle(VehicleConstraintSettings &vehicle) {
         wheel->mPosition = is_front ? Vec3(0, -0.67f, 0.75f) - 0.4f * fork : Vec3(0, -0.27f, -0.75f);
         wheel->mMaxSteerAngle = is_front ? DegreesToRadians(30) : 0;
         wheel->mMaxBrakeTorque = is_front ? 400 : 250;
-        if (is_front) wheel->mSuspensionDirection = fork, wheel->mSteeringAxis = -fork;
+        if (is_front)
+            wheel->mSuspensionDirection = fork, wheel->mSteeringAxis = -fork;
         vehicle.mWheels.push_back(wheel);
     }
     auto *controller = new MotorcycleControllerSettings;
@@ -90,7 +93,9 @@ void jolt_arena_add_vehicle(Arena *arena, Model model, const Place *place) {
         Float3 half_extents;
         float mass;
         void (*design)(VehicleConstraintSettings &);
-    } designs[] = {{{0.9f, 0.2f, 2}, 1500, design_car}, {{1.7f, 0.5f, 3.2f}, 4000, design_tank}, {{0.2f, 0.3f, 0.9f}, 240, design_motorcycle}};
+    } designs[] = {{{0.9f, 0.2f, 2}, 1500, design_car},
+                   {{1.7f, 0.5f, 3.2f}, 4000, design_tank},
+                   {{0.2f, 0.3f, 0.9f}, 240, design_motorcycle}};
     const auto &[half_extents, mass, design] = designs[uint32(model)];
 
     const Shape *shape = new OffsetCenterOfMassShape(new BoxShape(Vec3(half_extents)), Vec3(0, -half_extents.y, 0));
@@ -125,13 +130,15 @@ void jolt_arena_drive(Arena *arena, size_t index, Model model, Pedals pedals) {
         gearbox = &controller->GetTransmission();
     }
     gearbox->mMode = pedals.is_manual ? ETransmissionMode::Manual : ETransmissionMode::Auto;
-    if (pedals.is_manual) gearbox->Set(pedals.gear, 1);
+    if (pedals.is_manual)
+        gearbox->Set(pedals.gear, 1);
     arena->world.system.GetBodyInterfaceNoLock().ActivateBody(vehicle.GetVehicleBody()->GetID());
 }
 
 void jolt_arena_tow(Arena *arena, size_t index, const Place *place) {
     arena->world.system.GetBodyInterfaceNoLock().SetPositionRotationAndVelocity(
-        arena->vehicles[index]->GetVehicleBody()->GetID(), RVec3(place->position), rotation_of(*place), Vec3::sZero(), Vec3::sZero());
+        arena->vehicles[index]->GetVehicleBody()->GetID(), RVec3(place->position), rotation_of(*place), Vec3::sZero(),
+        Vec3::sZero());
 }
 
 void jolt_arena_locate(const Arena *arena, size_t index, Place *place) {

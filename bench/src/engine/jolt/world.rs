@@ -31,7 +31,7 @@ impl JoltWorld {
     }
 
     /// Also gives the seconds that its shapes took to build.
-    fn build(town: &Town, settings: Jolt, clock: Clock) -> Result<(f64, Self)> {
+    pub fn build(town: &Town, settings: Jolt, clock: Clock) -> Result<(f64, Self)> {
         let mut total = 0.0;
         let mut build = |piece: &Piece| {
             let (seconds, shape) = match piece {
