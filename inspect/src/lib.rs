@@ -1,4 +1,4 @@
-//! Describes, compares and tessellates collision packs. The `inspect`, `diff` and `export` commands are built on this.
+//! Describes, compares and tessellates collision packs, and finds their leaks. The commands that read packs are built on this.
 //!
 //! ```no_run
 //! use hullpack::{Pack, Trust};
@@ -14,10 +14,12 @@
 //! ```
 
 mod diff;
+mod leaks;
 pub mod records;
 mod survey;
 mod tessellation;
 
 pub use diff::{Change, Differences, Edit, Group};
+pub use leaks::{Leak, LeakError, LeakSearch, Leaks};
 pub use survey::{Survey, Totals};
 pub use tessellation::{Patch, Tessellation};

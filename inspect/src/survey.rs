@@ -85,6 +85,24 @@ impl<'a> Survey<'a> {
     pub fn bounds(&self) -> Option<[DVec3; 2]> {
         span(self.bodies.iter().flat_map(|body| self.corners(body)))
     }
+
+    /// The origin of a world at which `f32` coordinates serve most bodies best: zero, unless the level lies far from there.
+    pub fn origin(&self) -> DVec3 {
+        const GRID: f64 = 256.0;
+        let nearest_to_zero = |body: &Placement<'_>| {
+            let span =
+                self.corners(body).map(|corner| [corner; 2]).reduce(|[min, max], [at, _]| [min.min(at), max.max(at)]);
+            span.map_or(body.transform.translation, |[min, max]| DVec3::ZERO.clamp(min, max))
+        };
+        let mut points: Vec<_> = self.bodies().iter().map(nearest_to_zero).collect();
+        if points.is_empty() {
+            return DVec3::ZERO;
+        }
+        // The median, so that a stray body far away costs the others nothing.
+        let middle = points.len() / 2;
+        let median = |axis: usize| points.select_nth_unstable_by(middle, |a, b| a[axis].total_cmp(&b[axis])).1[axis];
+        (DVec3::from_array([0, 1, 2].map(median)) / GRID).trunc() * GRID
+    }
 }
 
 fn corners(bounds: Bounds, transform: &Transform) -> impl Iterator<Item = DVec3> + use<> {

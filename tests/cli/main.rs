@@ -14,4 +14,5 @@ mod payload;
 mod read;
 mod sandbox;
 mod shapes_json;
+mod view;
 mod watch;

@@ -23,6 +23,10 @@ pub(super) struct ImportArguments {
 }
 
 impl ImportArguments {
+    pub(super) fn are_given(&self) -> bool {
+        self.config.is_some() || self.unmarked.is_some() || self.ignore_marks
+    }
+
     pub(super) fn apply(&self, cooker: Cooker) -> Cooker {
         let cooker = self.config.iter().fold(cooker.ignore_marks(self.ignore_marks), Cooker::with_config);
         self.unmarked.into_iter().fold(cooker, Cooker::with_unmarked)

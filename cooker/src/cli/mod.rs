@@ -10,10 +10,12 @@ mod import_options;
 mod json;
 mod json_line;
 mod keys;
+mod player;
 mod read;
 mod signers;
 mod summary;
 mod terminal;
+mod view;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -26,6 +28,7 @@ const EXAMPLES: &str = "\
 Examples:
   hullpack cook level.glb                  Writes level.hpk, signed with your development key
   hullpack watch levels -o packs           Cooks a folder, and again on every save
+  hullpack view level.glb                  Shows its collision in a browser, as you edit
   hullpack keygen studio.key               Makes a key for the packs that you ship
   hullpack verify level.hpk --trust studio.key.pub
 
@@ -50,6 +53,8 @@ enum Command {
     /// Cook, and again on every change
     #[command(after_help = cook::WATCH_EXAMPLES)]
     Watch(cook::WatchArguments),
+    /// Show the collision in a browser, and again on every change
+    View(view::View),
     /// Say why a node collides as it does
     Explain(explain::Explain),
     /// Make a signing key
@@ -91,6 +96,7 @@ impl Command {
             Self::Cook(arguments) => arguments.cook(),
             Self::Check(arguments) => arguments.check(),
             Self::Watch(arguments) => arguments.watch(),
+            Self::View(view) => view.run(),
             Self::Explain(explain) => explain.run(),
             Self::Keygen(keygen) => keygen.run(),
             Self::Sign(sign) => sign.run(),

@@ -137,6 +137,13 @@ impl Bar {
         }
     }
 
+    /// Shows an estimate, and never goes back if that was too hopeful.
+    pub(super) fn show_share(&self, share: f32) {
+        const STEPS: u16 = 1000;
+        self.0.set_length(STEPS.into());
+        self.0.set_position(self.0.position().max((share * f32::from(STEPS)) as u64));
+    }
+
     /// Shows the bar while `work` runs.
     pub(super) fn during<T>(&self, work: impl FnOnce() -> T) -> T {
         if !io::stderr().is_terminal() {

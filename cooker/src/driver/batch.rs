@@ -34,6 +34,8 @@ pub struct Batch {
     destination: Destination,
     /// A further file that the caller writes, and that no pack or source may be.
     companion: Option<Output>,
+    /// Whether packs are handed over in their outcomes, and no file is touched.
+    is_in_memory: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -84,13 +86,17 @@ pub struct PackSummary {
     pub signer: PublicKey,
     /// Its length in bytes.
     pub size: usize,
+    /// The pack itself, from a batch that is in memory.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    pub(crate) kept: Option<CookedPack>,
 }
 
 impl Batch {
     /// Files, and folders that are searched at any depth for `.gltf`, `.glb` and `.shapes.json` files that are not
     /// hidden. Each pack goes beside its input.
     pub fn new(inputs: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
-        Self { inputs: inputs.into_iter().map(Into::into).collect(), destination: Destination::Beside, companion: None }
+        let inputs = inputs.into_iter().map(Into::into).collect();
+        Self { inputs, destination: Destination::Beside, companion: None, is_in_memory: false }
     }
 
     /// Puts the packs in a folder, which repeats the layout of input folders. For a single input file, `path` is the
@@ -113,6 +119,11 @@ impl Batch {
     #[cfg(feature = "cli")]
     pub(crate) fn with_companion(self, companion: Option<Output>) -> Self {
         Self { companion, ..self }
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn in_memory(self) -> Self {
+        Self { is_in_memory: true, ..self }
     }
 
     /// Cooks every input in parallel and publishes the packs. The outcomes are in the order of the inputs.
@@ -145,11 +156,12 @@ impl Batch {
     pub(super) fn attempt(&self, job: &Job, cooker: &Cooker) -> Attempt {
         let started = Instant::now();
         let cook = |path: &PathBuf| {
-            let outputs = Vec::from_iter([Output::new(path, FileKind::Pack)].into_iter().chain(self.companion.clone()));
+            let pack = (!self.is_in_memory).then(|| Output::new(path, FileKind::Pack));
+            let outputs = Vec::from_iter(pack.into_iter().chain(self.companion.clone()));
             cooker.cook_for(&job.source, &outputs).map(|pack| (pack, path.clone()))
         };
         let result = job.pack.as_ref().map_err(|fault| Report::of(&job.source).fail(fault.clone())).and_then(cook);
-        Attempt { result, started }
+        Attempt { result, started, is_in_memory: self.is_in_memory }
     }
 
     fn search(&self, root: &Path, listing: &mut Listing) {
@@ -229,6 +241,7 @@ fn refuse_shared_packs(jobs: &mut Vec<Job>, companion: Option<&Output>) {
 pub(crate) struct Attempt {
     result: Result<(CookedPack, PathBuf), CookError>,
     started: Instant,
+    is_in_memory: bool,
 }
 
 impl Attempt {
@@ -246,9 +259,10 @@ impl Attempt {
 
     fn finish(self, write: impl FnOnce(&CookedPack, &Path) -> Result<Option<Published>, CookError>) -> Outcome {
         let summarise = |(pack, path): (CookedPack, PathBuf)| {
-            let published = write(&pack, &path)?;
-            let summary = PackSummary { path, published, id: pack.id(), signer: pack.signer(), size: pack.size() };
-            Ok((pack.report().clone(), Some(summary)))
+            let published = if self.is_in_memory { None } else { write(&pack, &path)? };
+            let (id, signer, size, report) = (pack.id(), pack.signer(), pack.size(), pack.report().clone());
+            let kept = self.is_in_memory.then_some(pack);
+            Ok((report, Some(PackSummary { path, published, id, signer, size, kept })))
         };
         let (report, pack) = self.result.and_then(summarise).unwrap_or_else(|error| (error.report().clone(), None));
         Outcome { report, pack, duration: self.started.elapsed() }

@@ -151,6 +151,14 @@ impl Cooker {
         cooker
     }
 
+    /// A cooker for one input, which makes a triangle mesh of all that the game draws, whatever its marks and rules say.
+    #[cfg(feature = "cli")]
+    pub(crate) fn of_render_meshes(&self) -> Self {
+        let mut cooker = Self { import: self.import.clone(), ..Self::new(self.key.clone()).for_any_signer() };
+        cooker.import.render_meshes = true;
+        cooker.remembering()
+    }
+
     /// Calls `listener`, from any thread, as cooks advance.
     #[must_use]
     pub fn with_progress(self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {

@@ -49,6 +49,8 @@ pub(crate) struct ImportOptions {
     pub(crate) unmarked: Option<Unmarked>,
     /// Skips custom properties, physics extensions and names. Rules still apply.
     pub(crate) ignore_marks: bool,
+    /// Makes a body of each mesh that a game draws, whether it collides or not. Marks give only names and prefabs.
+    pub(crate) render_meshes: bool,
     /// A node whose settings are to be traced.
     pub(crate) explain: Option<String>,
     pub(crate) meshes: gltf::Meshes,
@@ -107,7 +109,12 @@ pub(crate) fn import(input: Input, options: &ImportOptions) -> Imported {
     }
     let description = &mut imported.description;
     description.decomposition = config.defaults.decomposition();
-    description.budget.clone_from(&config.budget);
+    if options.render_meshes {
+        // The project's standards are for its collision.
+        imported.gates = Gates::default();
+    } else {
+        description.budget.clone_from(&config.budget);
+    }
     config.materials.iter().for_each(|material| description.define_material(material.clone()));
     config.layers.iter().for_each(|layer| description.define_layer(layer.clone()));
     imported

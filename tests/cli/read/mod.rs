@@ -3,6 +3,7 @@
 mod diff;
 mod export;
 mod inspect;
+mod leaks;
 mod query;
 mod render;
 mod verify;

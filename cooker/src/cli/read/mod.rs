@@ -3,9 +3,10 @@
 mod diff;
 mod export;
 mod inspect;
-mod level;
+mod leaks;
+pub(super) mod level;
 mod numbers;
-mod palette;
+pub(super) mod palette;
 mod query;
 mod render;
 mod source;
@@ -28,6 +29,8 @@ pub(super) enum Command {
     Export(export::Export),
     /// Draw the cooked collision as a PNG
     Render(render::Render),
+    /// Find where players can fall out of a level
+    Leaks(leaks::Leaks),
 }
 
 impl Command {
@@ -39,6 +42,7 @@ impl Command {
             Self::Diff(diff) => diff.run(),
             Self::Export(export) => export.run(),
             Self::Render(render) => render.run(),
+            Self::Leaks(leaks) => leaks.run(),
         }
     }
 }

@@ -1,18 +1,18 @@
-//! The colours of exports and renders.
+//! The colours of exports, renders and the viewer.
 
 use glam::Vec3;
 use hullpack::{Digest, ShapeKind};
 
 /// A colour in 8-bit sRGB.
 #[derive(Clone, Copy)]
-pub(super) struct Color(pub(super) u32);
+pub(in crate::cli) struct Color(pub(in crate::cli) u32);
 
 impl Color {
     /// For surfaces without a material.
     const NEUTRAL: Self = Self(0xb8b8b8);
-    pub(super) const TRIGGER: Self = Self(0xffe04a);
+    pub(in crate::cli) const TRIGGER: Self = Self(0xffe04a);
 
-    pub(super) fn of_kind(kind: ShapeKind) -> Self {
+    pub(in crate::cli) fn of_kind(kind: ShapeKind) -> Self {
         Self(match kind {
             ShapeKind::Mesh => 0xb9c4d2,
             ShapeKind::HeightField => 0x8fb573,
@@ -28,7 +28,7 @@ impl Color {
     }
 
     /// A colour that depends on the name alone, so that it stays the same from one cook to the next.
-    pub(super) fn of_name(name: &str) -> Self {
+    pub(in crate::cli) fn of_name(name: &str) -> Self {
         if name.is_empty() {
             return Self::NEUTRAL;
         }
@@ -42,14 +42,14 @@ impl Color {
     }
 
     /// As shares of light, which is what shading and glTF work in.
-    pub(super) fn linear(self) -> Vec3 {
+    pub(in crate::cli) fn linear(self) -> Vec3 {
         let [_, channels @ ..] = self.0.to_be_bytes().map(|byte| f32::from(byte) / 255.0);
         Vec3::from(channels).map(|c| if c <= 0.04045 { c / 12.92 } else { libm::powf((c + 0.055) / 1.055, 2.4) })
     }
 }
 
 /// The inverse of [`Color::linear`]. What is brighter than white is clipped.
-pub(super) fn srgb(linear: Vec3) -> [u8; 3] {
+pub(in crate::cli) fn srgb(linear: Vec3) -> [u8; 3] {
     let encode = |c: f32| if c <= 0.0031308 { c * 12.92 } else { 1.055 * libm::powf(c, 1.0 / 2.4) - 0.055 };
     linear.to_array().map(|channel| (encode(channel) * 255.0).round() as u8)
 }

@@ -192,7 +192,7 @@ impl Input {
         }
         let outcome = attempt.publish(Urgency::Live);
         let is_retry = self.cooked.replace(self.seen.clone()).is_some_and(|cooked| cooked == self.seen);
-        self.has_pack = outcome.pack.is_some();
+        self.has_pack = outcome.pack.as_ref().is_some_and(|pack| pack.published.is_some());
 
         let last = self.retry.take().filter(|_| is_retry);
         let faults = outcome.report.diagnostics.iter().filter(|diagnostic| diagnostic.is_transient);

@@ -52,7 +52,9 @@ pub(super) fn read(
         findings = vec![note];
         scene = Scene::read(&document, &buffers, config.units, &overlay, &mut findings);
     }
-    let materials = &RenderMaterials::read(&document, rules, ignore_marks, &mut findings);
+    let no_rules = FileRules::new(Default::default(), None);
+    let (face_rules, ignores_faces) = if options.render_meshes { (&no_rules, true) } else { (rules, ignore_marks) };
+    let materials = &RenderMaterials::read(&document, face_rules, ignores_faces, &mut findings);
     imported.diagnostics.append(&mut findings);
 
     let unmarked = unmarked.unwrap_or(config.unmarked);
@@ -74,7 +76,10 @@ fn plan_and_build(context: &Context, options: &ImportOptions, imported: &mut Imp
     let (reads_names, diagnostics) = (marks::reads_names(context), &mut imported.diagnostics);
     let marks = &marks::read(context, reads_names, diagnostics);
     let mut physics = Physics::new(context, diagnostics);
-    let planned = plan::colliders(context, marks, reads_names, &mut physics, diagnostics);
+    let planned = match options.render_meshes {
+        true => marks::drawn::plan(context, marks),
+        false => plan::colliders(context, marks, reads_names, &mut physics, diagnostics),
+    };
     let places = Places { context, marks };
     if let Some(node) = &options.explain {
         imported.explained(explain::explain(places, &planned, node));

@@ -23,8 +23,6 @@ const PART_BUDGET: u64 = 64 << 20;
 const BYTES_PER_NODE: u64 = 128;
 /// Planes are drawn at least this far out, in metres, and at least across the level.
 const PLANE_REACH: f64 = 50.0;
-/// The room between prefabs, in metres.
-const SHELF_GAP: f64 = 2.0;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -49,19 +47,11 @@ impl Export {
             scene.add_body(None, body, pack.properties(body.name)?);
         }
         pack.markers()?.for_each(|marker| scene.add_marker(None, &marker));
-        // Prefabs have no place in the level, so they are shelved in a row beside it.
-        let mut shelf = level.bounds().map_or(0.0, |[_, max]| max.x);
-        for prefab in pack.prefabs() {
-            let bodies = prefab.placements()?;
-            let corners = bodies.iter().flat_map(|body| level.corners(body));
-            let (left, right) =
-                corners.fold((0.0, 0.0), |(left, right), corner| (corner.x.min(left), corner.x.max(right)));
-            let origin = (shelf + SHELF_GAP - left).ceil();
-            shelf = origin + right;
+        for (prefab, shelf) in super::level::shelves(&level)? {
             let properties = Properties { prefab: Some(prefab.name()), is_export: Some(true), ..Properties::default() };
-            let root = Node::new(prefab.name(), &Transform::from_translation([origin, 0.0, 0.0]), None, properties);
+            let root = Node::new(prefab.name(), &shelf, None, properties);
             let root = Some(scene.glb.add_node(None, root));
-            for body in &bodies {
+            for body in &prefab.placements()? {
                 scene.add_body(root, body, prefab.properties(body.name)?);
             }
             prefab.markers()?.for_each(|marker| scene.add_marker(root, &marker));

@@ -42,6 +42,11 @@ impl Suffix {
         Self::among(&Self::WORDS, name)
     }
 
+    /// Whether Godot draws no mesh for a node with this name. Those words come first.
+    pub(super) fn hides(name: &str) -> bool {
+        Self::among(&Self::WORDS[..5], name).is_some()
+    }
+
     fn among(words: &[(&str, Self)], name: &str) -> Option<Self> {
         if !name.contains(['-', '_', '.', '$']) {
             return None;

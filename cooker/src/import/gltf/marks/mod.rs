@@ -2,6 +2,7 @@
 
 mod collider;
 mod context;
+pub(super) mod drawn;
 mod empty;
 mod godot;
 mod groups;
