@@ -96,7 +96,8 @@ impl Leaks {
             "{pack}: {} in the {area} m² that the player reaches",
             counted(found.leaks.len(), "leak", "leaks")
         )?;
-        let row = |Leak { position: [x, y, z], bodies, path, jumps, rim, .. }: &Leak| {
+        let row = |Leak { position, bodies, path, jumps, rim, .. }: &Leak| {
+            let [x, y, z] = position.map(|part| (part * 10.0).round() / 10.0 + 0.0);
             let way: f64 = path.array_windows().map(|&[from, to]| DVec3::from(from).distance(to.into())).sum();
             [
                 format!("({x:.1}, {y:.1}, {z:.1})"),
