@@ -129,6 +129,13 @@ test('the player is stopped by a narrow door, and walks through once it is widen
   assert.deepEqual(session.faults, []);
 });
 
+test('without a spawn marker, the player drops onto the middle of the level', async (context) => {
+  const session = await view(context, { ...yard(), markers: [] });
+  await session.sees('#status', '5 bodies');
+  await session.page.keyboard.press('3');
+  await session.sees('#footing', 'On Floor, at 0, 0, 0');
+});
+
 test('leaks are listed and drawn', async (context) => {
   const session = await view(context, yard());
   await session.sees('#status', '5 bodies');

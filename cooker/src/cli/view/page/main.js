@@ -169,13 +169,19 @@ function restartWalk(reason) {
   notify('walk', reason, '', 'warning');
 }
 
+/** @returns {Vec3} An orbiting eye is mostly beside the level, so the walker drops in above what it looks at. */
+function dropPoint() {
+  if (controls.mode === 'fly' || !level) return subtract(camera.eye, [0, news?.player.height ?? 0, 0]);
+  return [camera.target[0], Math.min(options().ceiling, level.bounds[1][1]), camera.target[2]];
+}
+
 /** @param {Mode} mode */
 function setMode(mode) {
   find(`[name=mode][value=${mode}]`, HTMLInputElement).checked = true;
   if (mode === 'walk' && !walker) {
     const marker = spawn();
     camera.shift([0, 0, 0]);
-    walker = new Walker(selection?.hit?.point ?? (marker ? column(marker.rows, 3) : camera.eye));
+    walker = new Walker(selection?.hit?.point ?? (marker ? column(marker.rows, 3) : dropPoint()));
     // A glTF node faces +Z.
     const [x, , z] = marker && !selection?.hit ? column(marker.rows, 2) : camera.direction(0, 0);
     Object.assign(camera, { distance: 0, bearing: Math.atan2(-x, -z), elevation: 0, spread: 0.7 });
