@@ -4,6 +4,7 @@
 //! key, and give a [`World`](hullpack::World) the [`Jolt`] backend. Primitives need no payload.
 //!
 //! ```
+//! # #[cfg(feature = "jolt")] {
 //! use hullpack::{Motion, NewBody, Primitive, Shape, World};
 //! use hullpack_jolt::Jolt;
 //!
@@ -12,6 +13,7 @@
 //! let ball = world.spawn(ball)?;
 //! (0..60).for_each(|_| world.step(1.0 / 60.0));
 //! assert!((world.body(ball)?.pose().position.y + 4.9).abs() < 0.1);
+//! # }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
