@@ -3,6 +3,7 @@
 import importlib
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -32,3 +33,12 @@ def addon(installed, tmp_path):
     bpy.context.preferences.addons[MODULE].preferences.command = os.environ["HULLPACK"]
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "étage 2.blend"))
     return installed
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_cmdline_main():
+    """bpy 4.2 crashes as Python exits if it has exported any glTF, with or without this add-on."""
+    status = yield
+    HOME.cleanup()
+    sys.stdout.flush()
+    os._exit(status)
