@@ -7,7 +7,7 @@ use crate::format::FormatError;
 use crate::format::artifact::{Artifact, PayloadTag};
 use crate::format::payload::height_field::{HeightField, Lattice};
 use crate::format::payload::hull::Hull;
-use crate::format::payload::mesh::{Mesh, best_payload};
+use crate::format::payload::mesh::{Mesh, Version, best_payload};
 
 /// Cooks geometry into an engine's own bytes, which a pack then holds beside the portable ones.
 pub trait PayloadCooker: Send + Sync {
@@ -56,6 +56,11 @@ impl PlainGeometry {
         let artifact = Artifact::read(artifact)?;
         let Some(kind) = artifact.summary()?.map(|summary| summary.kind) else { return Ok(None) };
         let Some((version, payload)) = best_payload(&artifact, kind)? else { return Ok(None) };
+        Self::of_payload(kind, version, payload)
+    }
+
+    #[doc(hidden)]
+    pub fn of_payload(kind: ShapeKind, version: Version, payload: &[u8]) -> Result<Option<Self>, FormatError> {
         Ok(Some(match kind {
             ShapeKind::Hull => {
                 let hull = Hull::read(payload, false)?;

@@ -14,7 +14,12 @@ fn main() -> io::Result<()> {
     }
     let module = |page: &PathBuf| {
         let name = page.file_name()?.to_str()?.strip_suffix(".md")?.to_lowercase().replace('-', "_");
-        let condition = if name == "jolt" { "#[cfg(feature = \"jolt\")]" } else { "" };
+        let condition = match name.as_str() {
+            "jolt" => "#[cfg(feature = \"jolt\")]",
+            // The plugin's own workspace tests that page.
+            "bevy" => return None,
+            _ => "",
+        };
         Some(format!("{condition}#[doc = include_str!({page:?})]\nmod {name} {{}}\n"))
     };
     let out = env::var_os("OUT_DIR").expect("Cargo runs this script");

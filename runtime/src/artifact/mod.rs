@@ -13,7 +13,7 @@ use hullpack_schema::format::FormatError;
 use hullpack_schema::format::artifact::{self, Summary};
 use hullpack_schema::format::payload::mesh::{Mesh, Version, best_payload};
 use hullpack_schema::format::payload::{compound::Compound, height_field::HeightField, hull::Hull, primitive};
-use hullpack_schema::{Digest, Primitive, ShapeKind};
+use hullpack_schema::{Digest, PlainGeometry, Primitive, ShapeKind};
 
 pub use payloads::PayloadError;
 pub(crate) use payloads::Payloads;
@@ -73,6 +73,10 @@ impl Artifact {
     #[inline]
     fn payload(&self) -> &[u8] {
         &self.storage.bytes()[self.payload.clone()]
+    }
+
+    pub(crate) fn plain_geometry(&self) -> Option<PlainGeometry> {
+        PlainGeometry::of_payload(self.summary.kind, self.version, self.payload()).expect(CHECKED)
     }
 
     pub(crate) fn primitive(&self) -> Primitive {

@@ -17,6 +17,11 @@ impl LayerId {
     pub fn index(self) -> usize {
         self.0.into()
     }
+
+    /// The layer with an [`index`](Self::index), if that is below 32. A world refuses one that it does not have.
+    pub fn from_index(index: usize) -> Option<Self> {
+        (index < MAX_LAYERS).then_some(Self(index as u8))
+    }
 }
 
 /// A set of layers.

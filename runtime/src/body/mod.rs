@@ -28,6 +28,18 @@ use crate::shape::{Leaf, Shape};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LevelId(pub(crate) u64);
 
+impl LevelId {
+    /// The id as a number, for storing or sending it.
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    /// The id that [`to_bits`](Self::to_bits) gave a number for.
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+}
+
 /// Names one body of one world for good: once the body is removed, the id is an error and never another body.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BodyId {

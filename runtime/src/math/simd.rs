@@ -144,3 +144,17 @@ pub(crate) fn on_every_level<T>(mut work: impl FnMut() -> T) -> Vec<T> {
     };
     levels.into_iter().flatten().map(run).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    /// Otherwise equal hashes on these platforms would say nothing about their SIMD.
+    #[test]
+    fn the_platforms_own_simd_is_in_use() {
+        #[cfg(target_arch = "x86_64")]
+        assert!(super::level().as_sse2().is_some());
+        #[cfg(target_arch = "aarch64")]
+        assert!(super::level().as_neon().is_some());
+        #[cfg(all(target_family = "wasm", target_feature = "simd128"))]
+        assert!(super::level().as_wasm_simd128().is_some());
+    }
+}

@@ -66,7 +66,7 @@ macro_rules! include_pack {
 }
 
 impl Pack {
-    /// Maps a pack into memory. Processes that map the same file share its pages.
+    /// Maps a pack into memory. Processes that map the same file share its pages. WebAssembly maps nothing, and reads a copy.
     ///
     /// While the pack or any of its shapes lives, the file may be renamed over or removed, as the cooker does, but must
     /// **not be written to or truncated**: that would change bytes that were already verified, or end the process with
@@ -88,6 +88,14 @@ impl Pack {
     /// Opens a pack that is embedded in the program: in place if it comes from [`include_pack!`], else as a copy.
     pub fn from_static(bytes: &'static [u8], trust: &Trust) -> Result<Self, PackError> {
         OpenOptions::new().open_static(bytes, trust)
+    }
+
+    /// Opens a pack in memory of your own, such as part of a mapped archive: in place if it begins at a multiple of 64
+    /// bytes, else as a copy.
+    ///
+    /// The owner is dropped once no pack, shape or body needs its bytes.
+    pub fn from_owner(owner: impl AsRef<[u8]> + Send + 'static, trust: &Trust) -> Result<Self, PackError> {
+        OpenOptions::new().open_owner(owner, trust)
     }
 
     fn load(

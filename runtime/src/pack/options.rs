@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use hullpack_schema::format::AlignedBytes;
-
 use super::{Pack, PackError, Trust};
 use crate::artifact::Storage;
 
@@ -51,11 +49,16 @@ impl OpenOptions {
 
     /// As [`Pack::from_bytes`].
     pub fn open_bytes(&self, bytes: impl AsRef<[u8]>, trust: &Trust) -> Result<Pack, PackError> {
-        Pack::load(Ok(Storage::Owned(AlignedBytes::copy_of(bytes.as_ref()))), None, trust, self.threads)
+        Pack::load(Ok(Storage::copy_of(bytes.as_ref())), None, trust, self.threads)
     }
 
     /// As [`Pack::from_static`].
     pub fn open_static(&self, bytes: &'static [u8], trust: &Trust) -> Result<Pack, PackError> {
-        Pack::load(Ok(Storage::borrow_or_copy(bytes)), None, trust, self.threads)
+        self.open_owner(bytes, trust)
+    }
+
+    /// As [`Pack::from_owner`].
+    pub fn open_owner(&self, owner: impl AsRef<[u8]> + Send + 'static, trust: &Trust) -> Result<Pack, PackError> {
+        Pack::load(Ok(Storage::keep_or_copy(owner)), None, trust, self.threads)
     }
 }

@@ -21,7 +21,7 @@ use glam::Vec3;
 use hullpack_schema::format::artifact::PayloadTag;
 use hullpack_schema::format::payload::mesh::Mesh;
 use hullpack_schema::format::payload::{self, hull::Hull};
-use hullpack_schema::{Bounds, Digest, MassProperties, Material, Primitive, ShapeKind};
+use hullpack_schema::{Bounds, Digest, MassProperties, Material, PlainGeometry, Primitive, ShapeKind};
 
 pub(crate) use compound::Compound;
 use editable::{Editable, Names};
@@ -250,6 +250,14 @@ impl Shape {
                 payloads.get(artifact.hash, tag)
             }
             _ => Err(PayloadError::Missing(Vec::new())),
+        }
+    }
+
+    /// A copy of this hull, mesh or height field as plain values, for an engine that builds shapes of its own.
+    pub fn plain_geometry(&self) -> Option<PlainGeometry> {
+        match self.form() {
+            Form::Hull(artifact) | Form::Mesh(artifact) | Form::HeightField(artifact) => artifact.plain_geometry(),
+            Form::Primitive(_) | Form::Compound(_) => None,
         }
     }
 

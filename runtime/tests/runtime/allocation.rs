@@ -32,6 +32,9 @@ fn queries_run_on_many_threads_and_allocate_nothing() {
         });
         (found, allocations.count_total)
     };
+    if cfg!(target_family = "wasm") {
+        return assert_eq!(ask(), (20, 0));
+    }
     std::thread::scope(|scope| {
         for thread in [(); 4].map(|()| scope.spawn(ask)) {
             assert_eq!(thread.join().unwrap(), (20, 0));

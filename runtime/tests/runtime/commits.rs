@@ -53,6 +53,7 @@ fn one_bad_member_fails_a_whole_batch_and_names_its_body() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "it needs threads")]
 fn queued_candidates_have_the_same_winner_however_they_arrive() {
     let winner = |heights: [f32; 4], key: fn(f32) -> u64| {
         let ((mut world, cube), queue) = (cube_world(), CommitQueue::new());

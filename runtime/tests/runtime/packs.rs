@@ -1,6 +1,9 @@
 //! Opening packs, and what they hold.
 
+use std::sync::Arc;
+
 use hullpack::glam::Vec3;
+use hullpack::payload::PlainGeometry;
 use hullpack::{Pack, PackErrorKind, Ray, Registry, ShapeKind, Transform, World};
 use hullpack_cooker::{BodyDescription, Child, Description, Fallback, ShapeDescription, TriangleMesh};
 
@@ -8,9 +11,10 @@ use crate::support::*;
 
 #[test]
 fn every_way_of_opening_gives_the_same_level_and_shapes_outlive_their_file() {
-    let (folder, cooked) = (tempfile::tempdir().unwrap(), cooker().cook(&one_of_each()).unwrap());
+    let (folder, cooked) =
+        (tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap(), cooker().cook(&one_of_each()).unwrap());
     let path = folder.path().join("niveau d'été.hpk");
-    cooked.publish(&path).unwrap();
+    std::fs::write(&path, cooked.to_bytes()).unwrap();
     let misaligned = &[vec![0], cooked.to_bytes()].concat().leak()[1..];
     let packs =
         [Pack::open(&path, &trust()), Pack::open_copy(&path, &trust()), Pack::from_static(misaligned, &trust())];
@@ -27,6 +31,33 @@ fn every_way_of_opening_gives_the_same_level_and_shapes_outlive_their_file() {
         assert_eq!(shape.cast_ray(&Ray::new([0.5, 3.0, 0.0], Vec3::NEG_Y)).map(|hit| hit.distance), Some(2.0));
     }
     assert!(Pack::open(folder.path(), &trust()).unwrap_err().to_string().contains("not a regular file"));
+}
+
+#[test]
+fn the_memory_of_an_owner_is_read_in_place_and_let_go_with_the_last_shape() {
+    struct Archive(Arc<Vec<u8>>, usize);
+    impl AsRef<[u8]> for Archive {
+        fn as_ref(&self) -> &[u8] {
+            &self.0[self.1..]
+        }
+    }
+    let bytes = cooker().cook(&one_of_each()).unwrap().to_bytes();
+    for misalignment in [0, 4] {
+        let mut memory = Vec::<u8>::with_capacity(bytes.len() + 128);
+        let start = memory.as_ptr().addr().wrapping_neg() % 64 + misalignment;
+        memory.extend(std::iter::repeat_n(&0, start).chain(&bytes));
+        let memory = Arc::new(memory);
+        let pack = Pack::from_owner(Archive(Arc::clone(&memory), start), &trust()).unwrap();
+        assert_eq!(std::ptr::eq(pack.as_bytes(), &memory[start..]), misalignment == 0);
+
+        let field = pack.shape("field").unwrap();
+        drop(pack);
+        assert_eq!(Arc::strong_count(&memory), if misalignment == 0 { 2 } else { 1 });
+        let Some(PlainGeometry::HeightField { samples, heights, .. }) = field.plain_geometry() else { panic!() };
+        assert_eq!((samples, &heights[..3]), ([3, 3], &[0.0, 1.0, 2.0][..]));
+        drop(field);
+        assert_eq!(Arc::strong_count(&memory), 1);
+    }
 }
 
 #[test]

@@ -73,6 +73,7 @@ fn a_world_that_is_rolled_back_plays_the_same_again() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "it starts a process")]
 fn a_new_process_plays_on_with_the_same_bits() {
     const SAVED: &str = "HULLPACK_TEST_SNAPSHOT";
     let pack = pack_of(&one_of_each());

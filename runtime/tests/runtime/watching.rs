@@ -18,6 +18,10 @@ fn floor_at(height: f32) -> Vec<u8> {
 fn publish(path: &Path, bytes: &[u8]) {
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     fs::write(path.with_extension("new"), bytes).unwrap();
+    // Windows lets nothing be renamed onto a mapped file.
+    if cfg!(windows) && path.exists() {
+        fs::rename(path, path.with_extension(fastrand::u64(..).to_string())).unwrap();
+    }
     fs::rename(path.with_extension("new"), path).unwrap();
 }
 
@@ -62,6 +66,25 @@ fn a_bad_pack_is_reported_once_and_changes_nothing_and_the_next_good_one_is_appl
     };
     world.reload(level, &pack).unwrap();
     assert_eq!(height_at(&world, 0.0, 0.0), Some(3.0));
+}
+
+#[test]
+fn the_cooker_replaces_a_pack_that_is_mapped_and_leaves_nothing_behind() {
+    let (_folder, path) = published();
+    let cook = |height| cooker().cook(&floors(&[("floor", height, 0.0)])).unwrap().publish(&path).unwrap();
+    let (first, mut watcher) = PackWatcher::open(&path, &trust()).unwrap();
+    let (mut behind, mut world) = (World::new(), World::new());
+    behind.instantiate(&first).unwrap();
+    let level = world.instantiate(&first).unwrap();
+    for height in [2.0, 3.0, 4.0] {
+        cook(height);
+        world.reload(level, &watcher.wait(SOON).unwrap().unwrap()).unwrap();
+        assert_eq!([&behind, &world].map(|world| height_at(world, 0.0, 0.0)), [Some(1.0), Some(height)]);
+    }
+    drop((first, behind));
+    let files = || fs::read_dir(path.parent().unwrap()).unwrap().count();
+    cook(5.0);
+    assert!(files() <= if cfg!(windows) { 2 } else { 1 }, "only the version that the world still maps may stay");
 }
 
 #[test]

@@ -5,6 +5,7 @@
 
 use hullpack::glam::{Quat, Vec3};
 use hullpack::joint::{Axis, DriveMode, Freedom, Limit, Spring};
+use libm::atan2f;
 use rapier3d::dynamics::{GenericJoint, ImpulseJointHandle, JointAxesMask};
 use rapier3d::math::Pose;
 use rapier3d::pipeline::PhysicsWorld;
@@ -96,13 +97,13 @@ impl Stop {
         let named: Vec3 = axes.iter().map(unit).sum();
         let turn = if pose.rotation.w < 0.0 { -pose.rotation } else { pose.rotation };
         match (self.limit.freedom, axes.count(), third(axes)) {
-            (Freedom::Angular, 1, _) => (2.0 * turn.xyz().dot(named).atan2(turn.w), named),
+            (Freedom::Angular, 1, _) => (2.0 * atan2f(turn.xyz().dot(named), turn.w), named),
             (Freedom::Angular, _, Some(third)) => {
                 let (from, to) = (unit(third), turn * unit(third));
                 let across = from.cross(to);
-                (across.length().atan2(from.dot(to)), across.normalize_or(from.any_orthonormal_vector()))
+                (atan2f(across.length(), from.dot(to)), across.normalize_or(from.any_orthonormal_vector()))
             }
-            (Freedom::Angular, ..) => (2.0 * turn.xyz().length().atan2(turn.w), turn.xyz().normalize_or(Vec3::X)),
+            (Freedom::Angular, ..) => (2.0 * atan2f(turn.xyz().length(), turn.w), turn.xyz().normalize_or(Vec3::X)),
             (_, 1, _) => (pose.translation.dot(named), named),
             _ => ((pose.translation * named).length(), named),
         }

@@ -37,6 +37,10 @@ fn the_longest_chain_of_transforms_fits_a_small_stack() {
             assert!(chain.with_part_removed(0).unwrap().bounds().is_empty());
         }
     };
+    // There, the only stack is smaller still.
+    if cfg!(target_family = "wasm") {
+        return work();
+    }
     std::thread::Builder::new().stack_size(2 << 20).spawn(work).unwrap().join().unwrap();
 }
 
