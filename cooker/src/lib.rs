@@ -20,7 +20,7 @@
 //! | Cook a file, or its bytes | [`Cooker::cook_file`], [`Cooker::cook_gltf`], [`Cooker::cook_shapes_json`] |
 //! | Cook from `build.rs` | [`Cooker::cook_in_build_script`] |
 //! | Cook folders, once or on every save | [`Batch`], [`Watcher`] |
-//! | Cook only what was edited | [`Cache`] |
+//! | Cook only what was edited | [`Cache`], [`RemoteCache`] |
 //! | Show what was found | [`Report`], [`Diagnostic`] |
 //!
 //! The `hullpack` crate opens the packs. The default feature `cli` builds the `hullpack` command; a library or a build
@@ -69,4 +69,8 @@ pub use hullpack_schema::{
 pub use import::{Unmarked, shapes_json_schema};
 pub use pack::{CookedPack, SigningKey, SigningKeyError};
 pub use report::{Code, CookError, Diagnostic, Progress, Report, Severity};
-pub use store::{Cache, Published};
+#[doc(hidden)]
+pub use store::RemoteStore;
+pub use store::{Cache, Published, RemoteCache};
+#[cfg(feature = "remote-cache")]
+pub use store::{RemoteError, RemoteOptions};

@@ -8,7 +8,9 @@ use std::time::Instant;
 use serde_json::Value;
 
 use crate::level::Level;
-use crate::sandbox::{Ran, Sandbox, codes};
+#[cfg(unix)]
+use crate::sandbox::Ran;
+use crate::sandbox::{Sandbox, codes};
 
 const COOK: &str = "level.gltf --cache cache";
 
@@ -49,6 +51,16 @@ fn a_warm_cook_repeats_the_warnings_and_new_settings_miss() {
         assert_eq!(codes(&line, "warning"), ["flat-hull"]);
     }
     assert_eq!(cooked_and_reused(&sandbox.cook("level.gltf --unmarked mesh")), [1, 0]);
+}
+
+#[test]
+fn the_shared_cache_needs_its_feature_and_keys_that_exist() {
+    let sandbox = sandbox_with(&Level::new(1, 2));
+    if cfg!(not(feature = "remote-cache")) {
+        sandbox.run("cook level.gltf --remote-cache s3://cache").exits(2).says("--features remote-cache");
+    }
+    sandbox.write("hullpack.toml", "[remote_cache]\nsigners = ['keys/gone.pub']\n");
+    sandbox.run("cook level.gltf").exits(1).says("`signers` names no key").says("hullpack.toml:2:12");
 }
 
 #[test]

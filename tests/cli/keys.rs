@@ -39,6 +39,14 @@ fn the_option_comes_before_the_variable_and_that_before_the_development_key() {
 }
 
 #[test]
+fn a_variable_moves_the_development_key_and_the_cache() {
+    let (sandbox, _) = sandbox_with_key();
+    Ran::of(sandbox.command("cook a.shapes.json").env("HULLPACK_HOME", "elsewhere")).exits(0);
+    assert!(["elsewhere/development.key", "elsewhere/shapes"].iter().all(|name| sandbox.path(name).exists()));
+    assert!(!sandbox.path(".home").exists());
+}
+
+#[test]
 fn an_empty_secret_and_a_public_key_are_refused() {
     let (sandbox, _) = sandbox_with_key();
     let line = Ran::of(sandbox.command("cook a.shapes.json --json").env("HULLPACK_KEY", "")).exits(1).json();

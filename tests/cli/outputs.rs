@@ -3,7 +3,9 @@
 use std::fs;
 
 use crate::level::{Level, ball};
-use crate::sandbox::{Ran, Sandbox};
+#[cfg(unix)]
+use crate::sandbox::Ran;
+use crate::sandbox::Sandbox;
 
 #[test]
 fn no_output_replaces_a_file_of_another_kind() {

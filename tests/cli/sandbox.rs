@@ -47,6 +47,10 @@ impl Sandbox {
         let mut command = Command::new(program);
         command.current_dir(self.0.path()).env_remove("HULLPACK_KEY");
         command.envs(["HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"].map(|name| (name, self.path(".home"))));
+        match cfg!(windows) {
+            true => command.env("HULLPACK_HOME", self.path(".home").join("hullpack")),
+            false => command.env_remove("HULLPACK_HOME"),
+        };
         command
     }
 

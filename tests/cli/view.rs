@@ -94,7 +94,7 @@ fn it_answers_only_its_own_page_and_serves_no_file_by_path() {
         "/../level.gltf",
         "/%2e%2e/level.gltf",
         "/page/main.js",
-        sandbox.path("level.gltf").to_str().unwrap(),
+        &format!("/{}", sandbox.path("level.gltf").display()).replace('\\', "/").replace("//", "/"),
     ] {
         assert_eq!(view.send(&format!("GET {path}"), &own, "").0, 404, "{path}");
     }
@@ -187,6 +187,8 @@ fn what_cannot_be_viewed_is_refused_at_once() {
     sandbox.run("view level.bin").exits(1).says("level.bin");
     sandbox.run("view .").exits(2).says("one level");
     sandbox.run("view level.hpk --unmarked hull").exits(2).says("cooked already");
+    sandbox.run("view level.hpk --no-cache").exits(2).says("cooked already");
+    sandbox.run("view level.hpk --poll").exits(2).says("--poll is for sources");
     let view = View::start(&sandbox, "level.hpk");
     sandbox.run(&format!("view level.hpk --port {}", view.address.rsplit(':').next().unwrap())).exits(1).says("--port");
 }

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
+use std::path::MAIN_SEPARATOR;
 use std::process::{Child, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::thread::{sleep, spawn};
@@ -12,7 +13,9 @@ use serde_json::{Value, json};
 use crate::kit::edited;
 use crate::level::{Level, ball};
 use crate::read::assert_holds;
-use crate::sandbox::{Ran, Sandbox};
+#[cfg(unix)]
+use crate::sandbox::Ran;
+use crate::sandbox::Sandbox;
 
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -130,7 +133,7 @@ fn a_folder_may_appear_gain_files_vanish_and_come_back() {
     let watch = Watch::start(&sandbox, "levels -o packs");
     watch.fails();
     sandbox.write("levels/a.glb", glb(3.0));
-    assert_eq!(watch.cooks("levels/a.glb")["pack"], "packs/a.hpk");
+    assert_eq!(watch.cooks("levels/a.glb")["pack"], format!("packs{MAIN_SEPARATOR}a.hpk"));
     sandbox.write("levels/new/b.shapes.json", ball(1.0, [1.0; 3]));
     watch.cooks("levels/new/b.shapes.json");
 
@@ -139,7 +142,7 @@ fn a_folder_may_appear_gain_files_vanish_and_come_back() {
     assert_eq!(sandbox.open("packs/a.hpk").body_count(), 3);
     for height in [4.0, 5.0] {
         sandbox.write("levels/a.glb", glb(height));
-        assert_eq!(watch.cooks("levels/a.glb")["pack"], "packs/a.hpk");
+        assert_eq!(watch.cooks("levels/a.glb")["pack"], format!("packs{MAIN_SEPARATOR}a.hpk"));
     }
     fs::remove_dir_all(sandbox.path("packs")).unwrap();
     watch.cooks("levels/a.glb");

@@ -9,11 +9,11 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::changes::{self, History};
 use super::import_options::ImportArguments;
+use super::polling::Polling;
 use super::terminal::{self, Bar};
 use super::{Failure, cache, depfile, json, keys, summary};
 use crate::MeshVersion;
-use crate::driver::{Batch, Cooker, Outcome, Watcher};
-use crate::pack::SigningKey;
+use crate::driver::{Batch, Cooker, Outcome};
 use crate::report::{Code, Diagnostic, Report};
 use crate::store::{FileKind, Output};
 
@@ -105,9 +105,8 @@ fn mesh_versions() -> impl TypedValueParser<Value = MeshVersion> {
 
 #[derive(clap::Args)]
 pub(super) struct WatchArguments {
-    /// Look at the files at an interval instead of waiting for notifications, which network drives do not send
-    #[arg(long, value_name = "MILLISECONDS", num_args = 0..=1, require_equals = true, default_missing_value = "250")]
-    poll: Option<u64>,
+    #[command(flatten)]
+    polling: Polling,
     #[command(flatten)]
     cook: Arguments,
 }
@@ -161,8 +160,7 @@ impl Arguments {
         let signer = keys::given(self.key.as_deref()).and_then(|given| match given {
             Some(key) => Ok((Cooker::new(key), None)),
             None if signs => keys::development().map(|(key, note)| (Cooker::new(key), Some(note))),
-            // No byte of a checked pack leaves the process, so artists need no key to check their work.
-            None => Ok((Cooker::new(SigningKey::from_seed([0; 32])).for_any_signer(), None)),
+            None => Ok((Cooker::keyless(), None)),
         });
         let (mut cooker, note) = signer.map_err(|fault| self.refuse_all(&batch, fault))?;
         cooker = self
@@ -174,8 +172,7 @@ impl Arguments {
         cooker = self.payload.iter().try_fold(cooker, |cooker, engine| engine.add_to(cooker))?;
         cooker = self.allow.iter().copied().fold(cooker, Cooker::allow);
         cooker = self.deny.iter().copied().fold(cooker, Cooker::deny);
-        cooker = self.cache.cache().into_iter().fold(cooker, Cooker::with_cache);
-        Ok(Setup { cooker, batch, note })
+        Ok(Setup { cooker: self.cache.apply(cooker)?, batch, note })
     }
 
     fn batch(&self) -> Result<Batch, Failure> {
@@ -225,10 +222,7 @@ impl Arguments {
 impl WatchArguments {
     pub(super) fn watch(self) -> Result<(), Failure> {
         let Setup { cooker, batch, mut note } = self.cook.set_up(true)?;
-        let watcher = match self.poll {
-            Some(interval) => Watcher::polling(cooker, batch, Duration::from_millis(interval)),
-            None => Watcher::new(cooker, batch),
-        };
+        let watcher = self.polling.watcher(cooker, batch);
         let mut stopper = Some(watcher.stopper());
         // The first Ctrl-C lets the cook that is under way finish, and the second does not.
         let interrupt =

@@ -11,7 +11,6 @@ use super::json_line::json_line;
 use super::{Failure, json, terminal};
 use crate::driver::Cooker;
 use crate::import::{Claim, Explanation};
-use crate::pack::SigningKey;
 use crate::report::{Code, Diagnostic, Printable, Severity};
 
 const EXAMPLES: &str = "\
@@ -42,7 +41,7 @@ struct Line<'a> {
 
 impl Explain {
     pub(super) fn run(self) -> Result<(), Failure> {
-        let cooker = self.import.apply(Cooker::new(SigningKey::from_seed([0; 32])));
+        let cooker = self.import.apply(Cooker::keyless());
         let (explanation, report) = cooker.explain(&self.input, &self.node);
         // A broken configuration changes the answer, and a node may be missing because it or one above it was left out.
         let is_relevant = |found: &&Diagnostic| match (&explanation, &found.node) {

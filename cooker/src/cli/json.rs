@@ -36,6 +36,8 @@ struct Line<'a> {
 struct Shapes {
     cooked: usize,
     reused: usize,
+    fetched: usize,
+    uploaded: usize,
 }
 
 #[derive(Serialize)]
@@ -72,7 +74,12 @@ pub(super) fn print(Outcome { report, pack, duration }: &Outcome, changes: Optio
         markers: report.markers,
         prefabs: report.prefabs,
         triangles: report.triangles,
-        shapes: Shapes { cooked: report.cooked, reused: report.reused },
+        shapes: Shapes {
+            cooked: report.cooked,
+            reused: report.reused,
+            fetched: report.fetched,
+            uploaded: report.uploaded,
+        },
         seconds: duration.as_micros() as f64 / 1e6,
         diagnostics: report.diagnostics.iter().map(finding).collect(),
         changes,

@@ -11,6 +11,7 @@ mod json;
 mod json_line;
 mod keys;
 mod player;
+mod polling;
 mod read;
 mod signers;
 mod summary;

@@ -105,6 +105,8 @@ pub(super) fn summary(Outcome { report, pack, duration }: &Outcome) -> io::Resul
     );
     let contents = [
         Some(shapes),
+        (report.fetched > 0).then(|| format!("{} fetched", report.fetched)),
+        (report.uploaded > 0).then(|| format!("{} uploaded", report.uploaded)),
         Some(counted(report.bodies, "body", "bodies")),
         (report.joints > 0).then(|| counted(report.joints, "joint", "joints")),
         (report.markers > 0).then(|| counted(report.markers, "marker", "markers")),

@@ -1,4 +1,4 @@
-//! Getting the product for a cook key: from memory or the cache if it is there, and else by cooking.
+//! Getting the product for a cook key: from memory or a cache if it is there, and else by cooking.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -13,7 +13,7 @@ use super::{Blob, Cooked, Product, decompose, fit, height_field, hull, mesh};
 use crate::MeshVersion;
 use crate::description::{Geometry, Shared};
 use crate::report::{Progress, Report};
-use crate::store::{Cache, CacheSession, Memo};
+use crate::store::{Caches, Memo};
 
 /// What is kept from one cook of an input to the next.
 #[derive(Clone, Debug, Default)]
@@ -25,7 +25,7 @@ pub(crate) struct CookMemory {
 /// What all shapes of one cook share.
 pub(crate) struct CookContext<'a> {
     pub(super) memory: &'a CookMemory,
-    cache: Option<CacheSession<'a>>,
+    caches: Caches<'a>,
     pub(super) progress: &'a (dyn Fn(Progress) + Send + Sync),
     pub(super) mesh_version: MeshVersion,
     foreign_payloads: &'a [(String, PayloadTag)],
@@ -36,19 +36,18 @@ pub(crate) struct CookContext<'a> {
 impl<'a> CookContext<'a> {
     pub(crate) fn new(
         memory: &'a CookMemory,
-        cache: Option<&'a Cache>,
+        caches: Caches<'a>,
         progress: &'a (dyn Fn(Progress) + Send + Sync),
         mesh_version: MeshVersion,
         foreign_payloads: &'a [(String, PayloadTag)],
     ) -> Self {
-        Self {
-            memory,
-            cache: cache.map(CacheSession::new),
-            progress,
-            mesh_version,
-            foreign_payloads,
-            cooked: 0.into(),
-            obtained: 0.into(),
+        Self { memory, caches, progress, mesh_version, foreign_payloads, cooked: 0.into(), obtained: 0.into() }
+    }
+
+    /// Says that a geometry's product will be obtained, so that all those in a shared cache are fetched at once.
+    pub(super) fn announce(&self, key: Digest, geometry: &Geometry) {
+        if is_costly(geometry) && !self.memory.products.has(&key) {
+            self.caches.prefetch(key);
         }
     }
 
@@ -63,18 +62,7 @@ impl<'a> CookContext<'a> {
 
     /// The same for what is no shape, and so is not counted as one.
     pub(super) fn obtain_payload(&self, key: Digest, cook: impl FnOnce() -> Product) -> Product {
-        self.memory.products.recall(|| Some(key), || self.load_or_cook(key, cook))
-    }
-
-    fn load_or_cook(&self, key: Digest, cook: impl FnOnce() -> Product) -> Product {
-        if let Some(product) = self.cache.as_ref().and_then(|cache| cache.load(key)) {
-            return product;
-        }
-        let product = cook();
-        if let Some(cache) = &self.cache {
-            cache.store(key, &product);
-        }
-        product
+        self.memory.products.recall(|| Some(key), || self.caches.load_or_cook(key, cook))
     }
 
     /// The artifact as it goes into the pack under `name`: the same, unless a test wants its payload under other tags.
@@ -89,11 +77,11 @@ impl<'a> CookContext<'a> {
         Blob::new(artifact::write_all(&blob.summary(), tags.into_iter().map(|tag| (tag, append))))
     }
 
-    /// Reports what was done, and leaves the cache within its limit.
+    /// Reports what was done, and closes the caches.
     pub(crate) fn close(self, report: &mut Report) {
         report.cooked = self.cooked.into_inner();
         report.reused = self.obtained.into_inner() - report.cooked;
-        report.diagnostics.extend(self.cache.into_iter().flat_map(CacheSession::end));
+        self.caches.close(report);
     }
 }
 
@@ -116,6 +104,17 @@ pub(super) fn effort(geometry: &Geometry) -> u64 {
     const DECOMPOSITION: u64 = 200_000;
     geometry.size() as u64
         + if matches!(geometry, Geometry::Decomposed(..) | Geometry::Fitted(..)) { DECOMPOSITION } else { 0 }
+}
+
+/// Whether a geometry takes longer to cook than to fetch. A mesh or a height field cooks about as fast as its bytes
+/// would arrive. The rule looks at no clock, so that all machines agree on what is shared.
+fn is_costly(geometry: &Geometry) -> bool {
+    match geometry {
+        Geometry::Decomposed(..) | Geometry::Fitted(..) => true,
+        Geometry::Simplified(..) => geometry.size() >= 1_000,
+        Geometry::Hull(..) => geometry.size() >= 10_000,
+        Geometry::Primitive(_) | Geometry::Mesh(_) | Geometry::HeightField(_) | Geometry::Compound(_) => false,
+    }
 }
 
 impl From<AlignedBytes> for Cooked {

@@ -57,6 +57,7 @@ pub(crate) fn cook_shapes<'a>(
     let keys: Vec<_> = (0..shapes.len()).map(key_of).collect();
 
     let orders = Distinct::by(&keys);
+    orders.values().iter().for_each(|&at| context.announce(keys[at], geometry(at)));
     (context.progress)(Progress::Found(orders.values().iter().map(|&at| effort(geometry(at))).sum()));
     let products = orders.map(|at| {
         let product = match geometry(at) {

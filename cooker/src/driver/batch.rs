@@ -128,12 +128,17 @@ impl Batch {
 
     /// Cooks every input in parallel and publishes the packs. The outcomes are in the order of the inputs.
     pub fn cook(&self, cooker: &Cooker) -> Vec<Outcome> {
-        self.list().jobs.par_iter().map(|job| self.attempt(job, cooker).publish(Urgency::Durable)).collect()
+        self.run(cooker, |attempt| attempt.publish(Urgency::Durable))
     }
 
     /// The same, but writes no pack.
     pub fn check(&self, cooker: &Cooker) -> Vec<Outcome> {
-        self.list().jobs.par_iter().map(|job| self.attempt(job, cooker).discard()).collect()
+        self.run(cooker, Attempt::discard)
+    }
+
+    fn run(&self, cooker: &Cooker, finish: fn(Attempt) -> Outcome) -> Vec<Outcome> {
+        // Each is a job of its own, which a thread can take while another input waits for a shared cache.
+        self.list().jobs.par_iter().with_max_len(1).map(|job| finish(self.attempt(job, cooker))).collect()
     }
 
     pub(crate) fn list(&self) -> Listing {

@@ -15,7 +15,7 @@ use crate::description::Description;
 use crate::import::{Gates, ImportOptions, Input, Unmarked, import};
 use crate::pack::{CookedPack, SigningKey, assemble, check_budget, check_depth};
 use crate::report::{Code, CookError, Diagnostic, Gate, Progress, Report, Severity};
-use crate::store::{Cache, Memo, Output};
+use crate::store::{Cache, CacheSession, Caches, Memo, Output, RemoteCache, RemoteSession, Team};
 use crate::validate::{Surveys, validate};
 
 #[derive(Clone)]
@@ -41,7 +41,8 @@ impl fmt::Debug for Listener {
 #[derive(Clone, Debug)]
 pub struct Cooker {
     key: SigningKey,
-    obeys_signer: bool,
+    /// Whether the key is nobody's, because no pack will leave the process.
+    is_keyless: bool,
     import: ImportOptions,
     strict: bool,
     gate: Gate,
@@ -51,6 +52,7 @@ pub struct Cooker {
     /// In the order of their tags.
     engines: Vec<Engine>,
     cache: Option<Cache>,
+    remote_cache: Option<RemoteCache>,
     progress: Listener,
     foreign_payloads: Vec<(String, PayloadTag)>,
     sections: Vec<Section<'static>>,
@@ -63,7 +65,7 @@ impl Cooker {
     pub fn new(key: SigningKey) -> Self {
         Self {
             key,
-            obeys_signer: true,
+            is_keyless: false,
             import: ImportOptions::default(),
             strict: false,
             gate: Gate::default(),
@@ -71,6 +73,7 @@ impl Cooker {
             mesh_version: MeshVersion::default(),
             engines: Vec::new(),
             cache: None,
+            remote_cache: None,
             progress: Listener(Arc::new(|_| ())),
             foreign_payloads: Vec::new(),
             sections: Vec::new(),
@@ -79,7 +82,7 @@ impl Cooker {
         }
     }
 
-    /// Makes warnings errors.
+    /// Makes warnings errors, but for that of a shared cache, which says nothing about the pack.
     #[must_use]
     pub fn strict(self, strict: bool) -> Self {
         Self { strict, ..self }
@@ -139,6 +142,15 @@ impl Cooker {
         Self { cache: Some(cache), ..self }
     }
 
+    /// Fetches costly shapes that are not in the local cache from a shared one, and uploads those that it had to cook.
+    ///
+    /// It accepts only entries from the `signer` of an input's `hullpack.toml`, or from the `signers` under
+    /// `[remote_cache]` there, and uploads only if its own key is among those. Packs come out the same, byte for byte.
+    #[must_use]
+    pub fn with_remote_cache(self, cache: RemoteCache) -> Self {
+        Self { remote_cache: Some(cache), ..self }
+    }
+
     pub(crate) fn with_cache_if_none(self, cache: Cache) -> Self {
         Self { cache: self.cache.or(Some(cache)), ..self }
     }
@@ -154,7 +166,7 @@ impl Cooker {
     /// A cooker for one input, which makes a triangle mesh of all that the game draws, whatever its marks and rules say.
     #[cfg(feature = "cli")]
     pub(crate) fn of_render_meshes(&self) -> Self {
-        let mut cooker = Self { import: self.import.clone(), ..Self::new(self.key.clone()).for_any_signer() };
+        let mut cooker = Self { import: self.import.clone(), ..Self::keyless() };
         cooker.import.render_meshes = true;
         cooker.remembering()
     }
@@ -165,10 +177,10 @@ impl Cooker {
         Self { progress: Listener(Arc::new(listener)), ..self }
     }
 
-    /// Accepts a key other than the configuration's `signer`, for packs that are only checked.
+    /// A cooker for packs that are only checked or shown, which artists must be able to do without any key.
     #[cfg(feature = "cli")]
-    pub(crate) fn for_any_signer(self) -> Self {
-        Self { obeys_signer: false, ..self }
+    pub(crate) fn keyless() -> Self {
+        Self { is_keyless: true, ..Self::new(SigningKey::from_seed([0; 32])) }
     }
 
     #[cfg(feature = "cli")]
@@ -192,9 +204,9 @@ impl Cooker {
         self
     }
 
-    /// Cooks a description.
+    /// Cooks a description. It has no configuration, so a shared cache is trusted with this cooker's own key alone.
     pub fn cook(&self, description: &Description) -> Result<CookedPack, CookError> {
-        self.run(description.clone(), &Gates::default(), Report::default())
+        self.run(description.clone(), &Gates::default(), &Team::of([self.key.public_key()]), Report::default())
     }
 
     /// Cooks a `.gltf`, `.glb` or `.shapes.json` file.
@@ -234,7 +246,7 @@ impl Cooker {
     fn cook_input(&self, input: Input, outputs: &[Output]) -> Result<CookedPack, CookError> {
         let mut imported = import(input, &self.import);
         let key = self.key.public_key();
-        if let Some(signer) = imported.signer.filter(|&signer| self.obeys_signer && signer != key) {
+        if let Some(signer) = imported.signer.filter(|&signer| !self.is_keyless && signer != key) {
             imported.diagnostics.push(Diagnostic::error(
                 Code::InvalidKey,
                 format!("the configuration names the signer {signer}, but the key is that of {key}"),
@@ -249,16 +261,23 @@ impl Cooker {
         if let Err(fault) = outputs.iter().try_for_each(|output| output.check_against(&report.dependencies)) {
             return Err(Report { diagnostics: Vec::new(), ..report }.fail(fault));
         }
-        self.run(imported.description, &imported.gates, report)
+        let team = Team::of(imported.cache_signers.into_iter().chain(imported.signer));
+        self.run(imported.description, &imported.gates, &team, report)
     }
 
     /// No stage stops at a fault, so that one run reports them all.
-    fn run(&self, description: Description, gates: &Gates, mut report: Report) -> Result<CookedPack, CookError> {
+    fn run(
+        &self,
+        description: Description,
+        gates: &Gates,
+        team: &Team,
+        mut report: Report,
+    ) -> Result<CookedPack, CookError> {
         let (mut description, mut world_scales) = validate(description, &self.surveys, &mut report.diagnostics);
         close_seams(&mut description, &mut world_scales);
         let context = CookContext::new(
             &self.memory,
-            self.cache.as_ref(),
+            self.caches(team),
             &*self.progress.0,
             self.mesh_version,
             &self.foreign_payloads,
@@ -291,6 +310,12 @@ impl Cooker {
         }
     }
 
+    fn caches<'a>(&'a self, team: &'a Team) -> Caches<'a> {
+        let key = (!self.is_keyless).then(|| self.key.secret());
+        let remote = self.remote_cache.as_ref().map(|cache| RemoteSession::new(cache, team, key));
+        Caches { local: self.cache.as_ref().map(CacheSession::new), remote, team }
+    }
+
     /// Says why one node of a file collides as it does. It imports and validates, and cooks nothing.
     #[cfg(feature = "cli")]
     pub(crate) fn explain(&self, path: &Path, node: &str) -> (Option<crate::import::Explanation>, Report) {
@@ -315,7 +340,7 @@ impl Cooker {
         for diagnostic in &mut report.diagnostics {
             diagnostic.file = diagnostic.file.take().or_else(|| report.source.clone());
             self.gate_at(gates, diagnostic.node.as_deref()).apply(diagnostic);
-            if self.strict && diagnostic.severity == Severity::Warning {
+            if self.strict && diagnostic.severity == Severity::Warning && diagnostic.code != Code::RemoteCacheFault {
                 diagnostic.severity = Severity::Error;
             }
         }

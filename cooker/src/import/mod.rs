@@ -66,6 +66,8 @@ pub(crate) struct Imported {
     pub(crate) dependencies: Vec<PathBuf>,
     /// The only key that may sign the pack, if the configuration names one.
     pub(crate) signer: Option<PublicKey>,
+    /// The other keys whose entries in a shared cache are accepted.
+    pub(crate) cache_signers: Vec<PublicKey>,
     pub(crate) gates: Gates,
     pub(crate) explanation: Option<Explanation>,
 }

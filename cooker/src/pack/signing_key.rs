@@ -8,7 +8,7 @@ use ed25519_dalek::pkcs8::{DecodePrivateKey, EncodePrivateKey, KeypairBytes, spk
 use hullpack_schema::PublicKey;
 use hullpack_schema::format::header::{self, HEADER_LENGTH};
 
-use crate::store::{folder_of, publish};
+use crate::store::{configuration_folder, folder_of, private_file_in, publish};
 
 /// An Ed25519 private key.
 #[derive(Clone)]
@@ -93,8 +93,8 @@ impl SigningKey {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<PathBuf, SigningKeyError> {
         let (path, public_path) = (path.as_ref(), path.as_ref().with_added_extension("pub"));
         fs::create_dir_all(folder_of(path))?;
-        // Temporary files are private from the start, and appear under their name whole or not at all.
-        let mut private = tempfile::NamedTempFile::new_in(folder_of(path))?;
+        // It appears under its name whole or not at all.
+        let mut private = private_file_in(folder_of(path))?;
         private.write_all(self.to_pem().as_bytes())?;
         private.as_file().sync_all()?;
         if public_path.symlink_metadata().is_ok() {
@@ -107,7 +107,7 @@ impl SigningKey {
 
     /// This user's development key, which is made on first use, and its path.
     pub fn development() -> Result<(Self, PathBuf), SigningKeyError> {
-        let path = dirs::config_dir().ok_or(SigningKeyError::NoHome)?.join("hullpack").join("development.key");
+        let path = configuration_folder().ok_or(SigningKeyError::NoHome)?.join("development.key");
         let public_path = path.with_added_extension("pub");
         if !path.exists() {
             // A public half that outlived its key would block the new one.
@@ -125,6 +125,10 @@ impl SigningKey {
             let _ = publish(&public_path, &[key.public_key().to_pem().as_bytes()]);
         }
         Ok((key, path))
+    }
+
+    pub(crate) fn secret(&self) -> &ed25519_dalek::SigningKey {
+        &self.0
     }
 
     /// The header that signs a manifest.

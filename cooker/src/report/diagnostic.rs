@@ -145,6 +145,8 @@ codes! {
     UnknownPart = "unknown-part",
     /// A physics engine cannot hold a shape for which its payload was asked.
     PayloadRefused = "payload-refused",
+    /// The shared cache cannot be used, or held an entry that is not to be trusted.
+    RemoteCacheFault = "remote-cache-fault",
 }
 
 impl fmt::Display for Code {

@@ -32,7 +32,7 @@ pub struct Report {
     pub triangles: usize,
     /// How many distinct shapes were cooked.
     pub cooked: usize,
-    /// How many distinct shapes were taken from the cache.
+    /// How many distinct shapes were taken from a cache.
     pub reused: usize,
     /// How many markers the level has.
     pub markers: usize,
@@ -40,6 +40,10 @@ pub struct Report {
     pub joints: usize,
     /// How many prefabs there are.
     pub prefabs: usize,
+    /// How many of the reused shapes came from the shared cache.
+    pub fetched: usize,
+    /// How many of the cooked shapes went to the shared cache.
+    pub uploaded: usize,
 }
 
 impl Report {

@@ -44,6 +44,10 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
         value
     }
 
+    pub(crate) fn has(&self, key: &K) -> bool {
+        self.0.as_deref().is_some_and(|entries| lock(entries).contains_key(key))
+    }
+
     /// Forgets what this cook did not use. One that used nothing met a broken or half-written file, and forgets nothing.
     pub(crate) fn end_round(&self) {
         if let Some(mut entries) = self.0.as_deref().map(lock)
@@ -54,7 +58,7 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

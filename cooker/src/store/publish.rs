@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
+use super::aside;
 use crate::report::{Code, Diagnostic};
 
 /// A file written in blocks of this size is cached in large pages, and maps many times faster.
@@ -64,7 +65,7 @@ fn replace(urgency: Urgency, path: &Path, pieces: &[&[u8]]) -> io::Result<Publis
     if urgency == Urgency::Durable {
         temporary.as_file().sync_all()?;
     }
-    let file = temporary.persist(path)?;
+    let file = if cfg!(windows) { aside::persist(temporary, path)? } else { temporary.persist(path)? };
     if urgency == Urgency::Live {
         file.sync_all()?;
     }

@@ -7,6 +7,7 @@ mod mutate;
 mod pack;
 mod queries;
 mod shapes_json;
+mod shared_entry;
 mod snapshot;
 
 pub use fastrand::Rng;
@@ -16,6 +17,7 @@ pub use self::delta::DELTA;
 pub use self::gltf::GLTF;
 pub use self::pack::PACK;
 pub use self::shapes_json::SHAPES_JSON;
+pub use self::shared_entry::SHARED_ENTRY;
 pub use self::snapshot::SNAPSHOT;
 
 /// A kind of input.
@@ -78,5 +80,10 @@ mod tests {
     #[test]
     fn mutated_deltas_with_a_good_checksum_are_refused_whole_or_work() {
         survives(DELTA, 4000);
+    }
+
+    #[test]
+    fn mutated_entries_of_a_shared_cache_are_passed_over_and_replaced() {
+        survives(SHARED_ENTRY, 150);
     }
 }

@@ -10,7 +10,8 @@ use tokio::sync::watch;
 use super::Refusal;
 use super::level::Level;
 use crate::cli::Failure;
-use crate::driver::{Batch, Cooker, Outcome, Watcher};
+use crate::cli::polling::Polling;
+use crate::driver::{Batch, Cooker, Outcome};
 use crate::pack::CookedPack;
 use crate::report::{Code, Diagnostic};
 use crate::store::is_shapes_json;
@@ -44,13 +45,9 @@ struct Ghost {
 }
 
 impl Feed {
-    pub(super) fn of_source(input: &Path, cooker: Cooker, poll: Option<Duration>) -> Self {
+    pub(super) fn of_source(input: &Path, cooker: Cooker, polling: Polling) -> Self {
         let (sender, news) = watch::channel(News::default());
-        let batch = Batch::new([input]).in_memory();
-        let watcher = match poll {
-            Some(interval) => Watcher::polling(cooker.clone(), batch, interval),
-            None => Watcher::new(cooker.clone(), batch),
-        };
+        let watcher = polling.watcher(cooker.clone(), Batch::new([input]).in_memory());
         std::thread::spawn(move || {
             for Outcome { report, pack, .. } in watcher {
                 tell(&sender, pack.and_then(|pack| pack.kept).as_ref().map(open), report.diagnostics);
@@ -83,7 +80,7 @@ impl Feed {
     pub(super) fn ghost(&self) -> Result<Arc<Level>, Refusal> {
         let ghost = self.ghost.as_ref().ok_or("only a glTF file has source meshes")?;
         let ghost = &mut *ghost.lock().unwrap_or_else(PoisonError::into_inner);
-        let News { revision, is_broken, .. } = self.news.borrow().clone();
+        let News { revision, is_broken, .. } = *self.news.borrow();
         if let Some((_, level)) = ghost.cooked.as_ref().filter(|(cooked, _)| *cooked == revision || is_broken) {
             return Ok(level.clone());
         }
@@ -97,8 +94,8 @@ fn open(cooked: &CookedPack) -> Result<Pack, PackError> {
 }
 
 fn tell(sender: &watch::Sender<News>, pack: Option<Result<Pack, PackError>>, mut diagnostics: Vec<Diagnostic>) {
-    let last = sender.borrow().clone();
-    let level = |pack: Pack| match last.level.clone().filter(|level| level.pack.id() == pack.id()) {
+    let (revision, last) = (sender.borrow().revision + 1, sender.borrow().level.clone());
+    let level = |pack: Pack| match last.clone().filter(|level| level.pack.id() == pack.id()) {
         Some(same) => Ok(same),
         None => Level::new(pack, None).map(Arc::new),
     };
@@ -107,5 +104,5 @@ fn tell(sender: &watch::Sender<News>, pack: Option<Result<Pack, PackError>>, mut
     };
     let level = pack.and_then(|pack| pack.and_then(level).map_err(refused).ok());
     let is_broken = level.is_none();
-    sender.send_replace(News { revision: last.revision + 1, level: level.or(last.level), is_broken, diagnostics });
+    sender.send_replace(News { revision, level: level.or(last), is_broken, diagnostics });
 }

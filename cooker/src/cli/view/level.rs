@@ -26,11 +26,17 @@ pub(super) struct Layout {
     pub(super) shelves: Vec<(String, Transform)>,
 }
 
+impl Layout {
+    fn of(survey: &Survey<'_>) -> Result<Self, PackError> {
+        let named = shelves(survey)?.into_iter().map(|(prefab, shelf)| (prefab.name().to_owned(), shelf));
+        Ok(Self { origin: survey.origin(), shelves: named.collect() })
+    }
+}
+
 impl Level {
     pub(super) fn new(pack: Pack, layout: Option<Layout>) -> Result<Self, PackError> {
         let survey = Survey::read(&pack)?;
-        let named = shelves(&survey)?.into_iter().map(|(prefab, shelf)| (prefab.name().to_owned(), shelf));
-        let mut layout = layout.unwrap_or_else(|| Layout { origin: survey.origin(), shelves: named.collect() });
+        let mut layout = layout.map_or_else(|| Layout::of(&survey), Ok)?;
         layout.shelves.retain(|(prefab, _)| pack.prefab(prefab).is_ok());
         let drawing = Drawing::of(&survey, &layout)?;
         Ok(Self { pack, layout, drawing, world: OnceLock::new() })

@@ -20,10 +20,10 @@ use self::feed::Feed;
 use self::server::Viewer;
 use super::import_options::ImportArguments;
 use super::player::Player;
+use super::polling::Polling;
 use super::signers::Signers;
 use super::{Failure, cache, terminal};
 use crate::driver::Cooker;
-use crate::pack::SigningKey;
 use crate::store::is_source;
 
 const EXAMPLES: &str = "\
@@ -48,9 +48,8 @@ pub(super) struct View {
     /// Only print the address, and open no browser
     #[arg(long)]
     no_open: bool,
-    /// Look at a source at an interval instead of waiting for notifications, which network drives do not send
-    #[arg(long, value_name = "MILLISECONDS", num_args = 0..=1, require_equals = true, default_missing_value = "250")]
-    poll: Option<u64>,
+    #[command(flatten)]
+    polling: Polling,
     #[command(flatten)]
     import: ImportArguments,
     #[command(flatten)]
@@ -83,17 +82,17 @@ impl View {
             return Err(Failure::Usage("the viewer shows one level; name a file in that folder".into()));
         }
         if !is_source(&self.input) {
-            if self.import.are_given() {
+            if self.import.are_given() || self.cache.are_given() {
                 return Err(Failure::Usage("a pack is cooked already; view its source to cook it otherwise".into()));
+            }
+            if self.polling.is_given() {
+                return Err(Failure::Usage("--poll is for sources; a pack is always polled".into()));
             }
             return Feed::of_pack(&self.input, &self.signers.trust()?);
         }
         if self.signers.are_named() {
             return Err(Failure::Usage("--trust is for packs, and a source has no signer".into()));
         }
-        // No byte of the pack leaves the process, so it needs no key.
-        let cooker = self.import.apply(Cooker::new(SigningKey::from_seed([0; 32])).for_any_signer());
-        let cooker = self.cache.cache().into_iter().fold(cooker, Cooker::with_cache);
-        Ok(Feed::of_source(&self.input, cooker, self.poll.map(std::time::Duration::from_millis)))
+        Ok(Feed::of_source(&self.input, self.cache.apply(self.import.apply(Cooker::keyless()))?, self.polling))
     }
 }

@@ -25,8 +25,8 @@ const FILE_NAME: &str = "hullpack.toml";
 #[derive(Debug, Default)]
 pub(super) struct Config {
     pub(super) path: PathBuf,
-    /// The value of `signer`, and its line and column.
-    signer: Option<(Arc<str>, (usize, usize))>,
+    signer: Option<NamedKey>,
+    cache_signers: Vec<NamedKey>,
     pub(super) unmarked: Unmarked,
     /// The `[defaults]` and the `[limits]`.
     pub(super) defaults: Settings,
@@ -42,6 +42,9 @@ pub(super) struct Config {
     pub(super) layers: Vec<Layer>,
     faults: Vec<Diagnostic>,
 }
+
+/// The text that gives a public key or its file, and the line and column of that text.
+type NamedKey = (Arc<str>, (usize, usize));
 
 /// The configurations that have been parsed, each with its bytes. Thousands of inputs may share one with thousands
 /// of rules. The file is still read for every input, so an edit is never missed.
@@ -61,7 +64,9 @@ impl ConfigCache {
             Ok(bytes) => self.parse(path, bytes),
             Err(fault) => Arc::new(Config { faults: vec![fault.in_file(path)], ..Config::default() }),
         };
-        imported.signer = config.read_signer(imported);
+        imported.signer = config.signer.as_ref().and_then(|key| config.read_key("signer", key, imported));
+        imported.cache_signers =
+            config.cache_signers.iter().filter_map(|key| config.read_key("signers", key, imported)).collect();
         imported.diagnostics.extend_from_slice(&config.faults);
         config
     }
@@ -78,8 +83,7 @@ impl ConfigCache {
 }
 
 impl Config {
-    fn read_signer(&self, imported: &mut Imported) -> Option<PublicKey> {
-        let (text, (line, column)) = self.signer.as_ref()?;
+    fn read_key(&self, setting: &str, (text, (line, column)): &NamedKey, imported: &mut Imported) -> Option<PublicKey> {
         let parse = |text: &str| text.parse().map_err(|error: KeyError| error.to_string());
         let key = if text.contains("-----") || text.chars().all(|c| c.is_ascii_hexdigit()) {
             parse(text)
@@ -91,7 +95,7 @@ impl Config {
         };
         let report = |why| {
             let help = "Give the public key as 64 hex digits, as a PEM block, or as the path of its .pub file.";
-            let fault = Diagnostic::error(Code::InvalidConfig, format!("`signer` names no key: {why}"), help);
+            let fault = Diagnostic::error(Code::InvalidConfig, format!("`{setting}` names no key: {why}"), help);
             imported.diagnostics.push(fault.in_file(&self.path).at_position(*line, *column));
         };
         key.map_err(report).ok()

@@ -8,9 +8,9 @@ use hullpack_schema::{Combine, Layer, LayerFilter, Material};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::Config;
 use super::reader::{Homes, Reader, Value, one_or_many};
 use super::rules::{Rule, Rules, Subject};
+use super::{Config, NamedKey};
 use crate::description::Resource;
 use crate::import::scalar::{Refusal, Scalar};
 use crate::import::settings::Settings;
@@ -19,8 +19,19 @@ use crate::import::{Unmarked, gates};
 use crate::report::Gate;
 use crate::{Code, Diagnostic};
 
-const ROOT_KEYS: &[&str] =
-    &["signer", "defaults", "limits", "import", "keep", "diagnostics", "budget", "materials", "layers", "rule"];
+const ROOT_KEYS: &[&str] = &[
+    "signer",
+    "defaults",
+    "limits",
+    "import",
+    "keep",
+    "diagnostics",
+    "budget",
+    "remote_cache",
+    "materials",
+    "layers",
+    "rule",
+];
 const IMPORT_KEYS: &[&str] = &["scale", "up"];
 const MATERIAL_KEYS: &[&str] = &["friction", "restitution", "friction_combine", "restitution_combine"];
 const LAYER_KEYS: &[&str] = &["collides_with", "ignores"];
@@ -38,6 +49,7 @@ const HOMES: Homes = &[
     (IMPORT_KEYS, "under [import]"),
     (&["properties"], "under [keep]"),
     (Resource::NAMES, "under [budget]"),
+    (&["signers"], "under [remote_cache]"),
     (MATERIAL_KEYS, "under [materials.NAME]"),
     (LAYER_KEYS, "under [layers.NAME]"),
 ];
@@ -80,10 +92,7 @@ impl Parser<'_> {
     fn root(&mut self, root: &Value) {
         for (key, value) in self.reader.entries(root, &[ROOT_KEYS]) {
             match key {
-                "signer" => {
-                    self.config.signer =
-                        self.reader.check(key, value, Scalar::name).zip(Some(self.reader.position(value.span())));
-                }
+                "signer" => self.config.signer = self.named_key(key, value),
                 "defaults" => {
                     self.config.defaults =
                         self.defaults(value, &[&["unmarked"], Settings::BODY_KEYS, Settings::DYNAMICS_KEYS]);
@@ -93,10 +102,22 @@ impl Parser<'_> {
                 "keep" => self.keep(value),
                 "diagnostics" => self.diagnostics(value),
                 "budget" => self.budget(value),
+                "remote_cache" => self.remote_cache(value),
                 "materials" => self.reader.table(value).for_each(|(name, value)| self.material(name.get_ref(), value)),
                 "layers" => self.reader.table(value).for_each(|(name, value)| self.layer(name.get_ref(), value)),
                 _ => one_or_many(value).iter().for_each(|rule| self.rule(rule)),
             }
+        }
+    }
+
+    fn named_key(&mut self, key: &str, value: &Value) -> Option<NamedKey> {
+        self.reader.check(key, value, Scalar::name).zip(Some(self.reader.position(value.span())))
+    }
+
+    fn remote_cache(&mut self, table: &Value) {
+        for (key, signers) in self.reader.entries(table, &[&["signers"]]) {
+            self.config.cache_signers =
+                one_or_many(signers).iter().filter_map(|one| self.named_key(key, one)).collect();
         }
     }
 

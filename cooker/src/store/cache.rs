@@ -3,8 +3,6 @@
 //! Entries appear by rename and carry their own hash, so any number of cookers can share the folder, be killed or
 //! clear it at any moment: an entry is whole, absent, or found out.
 
-mod entry;
-
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -14,15 +12,13 @@ use std::time::{Duration, SystemTime};
 
 use hullpack_schema::Digest;
 
-use super::Product;
+use super::entry::{self, EXTENSION};
 use super::publish::{ABANDONED_AFTER, TEMPORARY_PREFIX, temporary_beside};
+use super::{Product, home};
 use crate::report::{Code, Diagnostic};
 
-/// Changes with the layout of an entry, so that older ones are passed over and not taken for damaged.
-const ENTRY_VERSION: u8 = 3;
 /// A file takes whole blocks of the disk, and most entries are far smaller than one.
 const BLOCK: u64 = 4096;
-const EXTENSION: &str = "shape";
 /// Holds an estimate of the bytes in use, so that a cook need not list the folder to know that there is room.
 const TALLY: &str = "hullpack-cache-size";
 /// An entry's time of last use is refreshed at most this often.
@@ -52,7 +48,7 @@ impl Cache {
 
     /// The cache that the `hullpack` command uses, if this user has a folder for caches.
     pub fn of_user() -> Option<Self> {
-        dirs::cache_dir().map(|folder| Self::new(folder.join("hullpack").join("shapes")))
+        home::cache_folder().map(|folder| Self::new(folder.join("shapes")))
     }
 
     /// Sets the size in bytes. A cook that exceeds it removes the entries that have gone unused the longest.
@@ -156,9 +152,11 @@ impl<'a> CacheSession<'a> {
     }
 
     fn path(&self, key: Digest) -> PathBuf {
-        // Entries hold the text of findings, which a release may change without changing an artifact.
-        let name = Digest::of(&[env!("CARGO_PKG_VERSION").as_bytes(), &[ENTRY_VERSION], key.as_bytes()].concat());
-        self.cache.folder.join(format!("{name}.{EXTENSION}"))
+        self.cache.folder.join(entry::name(key))
+    }
+
+    pub(crate) fn has(&self, key: Digest) -> bool {
+        self.path(key).exists()
     }
 
     pub(crate) fn load(&self, key: Digest) -> Option<Product> {

@@ -16,7 +16,17 @@ use hullpack_schema::format::AlignedBytes;
 use crate::report::{Code, Diagnostic, Severity};
 use crate::store::{Blob, Product};
 
+/// Changes with the layout of an entry, so that older ones are passed over and not taken for damaged.
+const VERSION: u8 = 3;
 const HEAD: u64 = 32 + 8;
+pub(super) const EXTENSION: &str = "shape";
+
+/// The name of the file or the object that holds the entry for a cook key.
+pub(super) fn name(key: Digest) -> String {
+    // Entries hold the text of findings, which a release may change without changing an artifact.
+    let name = Digest::of(&[env!("CARGO_PKG_VERSION").as_bytes(), &[VERSION], key.as_bytes()].concat());
+    format!("{name}.{EXTENSION}")
+}
 
 #[derive(serde::Serialize, serde::Deserialize)]
 struct Index {
