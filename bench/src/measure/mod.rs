@@ -1,5 +1,6 @@
 //! The measures, and the order in which a run takes them.
 
+mod c_abi;
 mod character;
 mod hull;
 mod level;
@@ -48,6 +49,7 @@ pub enum Measure {
     LevelLoad,
     LevelRay,
     LevelSweep,
+    CRays,
     Hull,
     PropSweep,
     Character,
@@ -90,10 +92,11 @@ impl Measure {
         matches!(self, Self::LevelCook | Self::LevelLoad | Self::LevelRay | Self::LevelSweep)
     }
 
-    /// How it is taken of each file, if things are to move about that.
+    /// How it is taken of each file, if that is to be a world.
     fn on_a_file(self) -> Option<OnAFile> {
         match self {
             Self::StepBoxes | Self::StepHulls | Self::StepFirst => Some(step::on_level),
+            Self::CRays => Some(c_abi::rays),
             Self::Walks => Some(walks::on_level),
             Self::Vehicle => Some(vehicles::on_level),
             #[cfg(feature = "jolt")]
@@ -117,7 +120,9 @@ impl Measure {
             Self::RayLong | Self::RayProbe | Self::RayAny | Self::SweepShort | Self::SweepLong | Self::Overlap => None,
             Self::LevelCook | Self::LevelLoad | Self::LevelRay | Self::LevelSweep => None,
             // These are taken of files alone.
-            Self::Walks | Self::Vehicle | Self::StepJolt | Self::ReadyJolt | Self::VehicleJolt => Some(|_| Ok(())),
+            Self::CRays | Self::Walks | Self::Vehicle | Self::StepJolt | Self::ReadyJolt | Self::VehicleJolt => {
+                Some(|_| Ok(()))
+            }
             Self::Handling => Some(vehicles::handling),
             Self::Hull => Some(hull::measure),
             Self::PropSweep => Some(props::measure),
