@@ -119,7 +119,8 @@ impl NearFacet {
     /// How deep the leaf is under the face, if its shortest way out of this triangle only leads into the next one.
     pub(super) fn under_seam(&self) -> Option<Separation> {
         let Facet { corners, face, plane: under, .. } = self.facet;
-        let is_sunk = self.is_seam() && self.found.distance < 0.0;
+        // On rough ground, the plane of a steep triangle can pass over the centre of what rests on its edge.
+        let is_sunk = self.is_seam() && self.found.distance < 0.0 && self.found.normal.dot(face) > -0.1;
         (is_sunk && polygon::is_over(&corners, face, under.points[1])).then_some(under)
     }
 

@@ -116,8 +116,16 @@ impl Surface for Gathering<'_> {
 
     #[inline]
     fn add(&mut self, new: Manifold) {
+        let ((center, reach), unevenness) = (self.guest.convex.ball(), ghosts::unevenness(&self.guest.convex));
+        let clearance = |manifold: &Manifold| manifold.normal.dot(center - manifold.deepest().0);
+        // A rug is not joined with the floor under it, whose points would take the place of its own.
+        let is_level = |kept: &Manifold| {
+            (clearance(kept) - clearance(&new)).abs() <= unevenness + kept.normal.distance(new.normal) * reach
+        };
         let is_alike = |kept: &&mut Manifold| {
-            kept.normal.dot(new.normal) >= SAME_NORMAL && self.shape.has_one_material([kept.ids[0], new.ids[0]])
+            kept.normal.dot(new.normal) >= SAME_NORMAL
+                && is_level(kept)
+                && self.shape.has_one_material([kept.ids[0], new.ids[0]])
         };
         if !new.points.is_empty() {
             match self.manifolds[self.first_facet..].iter_mut().find(is_alike) {
