@@ -56,6 +56,7 @@ impl Transform {
     /// No quaternion holds a quarter turn exactly. Entries within `f32` rounding of 0 or ±1 are made exact, so that
     /// modular pieces turned by quarter turns meet without a crack.
     #[doc(hidden)]
+    #[inline]
     pub fn axes(&self) -> DMat3 {
         const ROUNDING: f64 = 3e-7;
         let snap = |axis: DVec3| {
@@ -64,10 +65,14 @@ impl Transform {
             if is_aligned { kept / kept.abs().max_element() } else { kept }
         };
         let axes = DMat3::from_quat(self.rotation);
+        if axes.x_axis.abs().min(axes.y_axis.abs()).min(axes.z_axis.abs()).min_element() >= ROUNDING {
+            return axes;
+        }
         DMat3::from_cols(snap(axes.x_axis), snap(axes.y_axis), snap(axes.z_axis))
     }
 
     /// The rotation and the scale as one matrix.
+    #[inline]
     pub fn linear(&self) -> DMat3 {
         self.axes() * DMat3::from_diagonal(self.scale)
     }

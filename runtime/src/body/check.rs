@@ -30,6 +30,7 @@ impl Body {
 
 impl Pose {
     /// Normalises the rotation only where it needs it, so that a pose that is read and set again keeps its bits.
+    #[inline]
     pub(crate) fn checked(self) -> Result<Self, BodyFault> {
         // A level may reach the limit on one side of an origin that is at the limit on the other.
         if !self.position.abs().cmple(Vec3::splat(2.0 * MAX_COORDINATE as f32)).all() {
@@ -45,6 +46,7 @@ impl Pose {
 }
 
 impl Velocity {
+    #[inline]
     pub(crate) fn check(&self, motion: Motion) -> Result<(), BodyFault> {
         if motion == Motion::Static && *self != Self::ZERO {
             return Err(BodyFault::Velocity("a static body cannot have a velocity; make it kinematic"));

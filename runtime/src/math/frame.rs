@@ -11,6 +11,7 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
+    #[inline]
     pub(crate) fn new(transform: &Transform) -> Self {
         let inverse = DMat3::from_diagonal(transform.scale.recip()) * transform.axes().transpose();
         Self { inverse: inverse.as_mat3().into(), origin: transform.translation.as_vec3().into() }

@@ -32,6 +32,7 @@ impl Pose {
     }
 
     /// The transform that scales, and then takes this pose.
+    #[inline]
     pub fn with_scale(&self, scale: impl Into<Vec3>) -> Transform {
         let rotation = self.rotation.as_dquat().normalize();
         Transform { translation: self.position.into(), rotation, scale: scale.into().into() }

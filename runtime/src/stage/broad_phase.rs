@@ -56,6 +56,13 @@ impl Proxy {
         Self::new(body.id, &body.state, body.pose, body.geometry_generation)
     }
 
+    /// Returns its new bounds.
+    fn move_to(&mut self, pose: Pose) -> Bounds {
+        let (frame, bounds) = place(&self.shape, pose, self.scale);
+        (self.pose, self.frame) = (pose, frame);
+        bounds
+    }
+
     pub(crate) fn moved_to(&self, pose: Pose) -> Self {
         Self { frame: Frame::new(&pose.with_scale(self.scale)), pose, ..self.clone() }
     }
@@ -146,10 +153,17 @@ impl BroadPhase {
 
     pub(crate) fn set_pose(&mut self, id: BodyId, pose: Pose) {
         if let Some(proxy) = self.get_mut(id) {
-            let (frame, bounds) = place(&proxy.shape, pose, proxy.scale);
-            (proxy.pose, proxy.frame) = (pose, frame);
+            let bounds = proxy.move_to(pose);
             self.tree.set(id.slot, bounds);
         }
+    }
+
+    /// The same for many bodies, each at most once.
+    pub(crate) fn set_poses(&mut self, poses: impl Iterator<Item = (BodyId, Pose)>) {
+        self.tree.set_all(poses.filter_map(|(id, pose)| {
+            let proxy = self.proxies.get_mut(id.index())?.as_mut().filter(|proxy| proxy.id == id)?;
+            Some((id.slot, proxy.move_to(pose)))
+        }));
     }
 
     fn get_mut(&mut self, id: BodyId) -> Option<&mut Proxy> {

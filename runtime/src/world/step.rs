@@ -118,7 +118,6 @@ impl<B: Backend> World<B> {
             Ok(pose) if velocity.check(Motion::Dynamic).is_ok() => {
                 travels.push(Travel { body: body.id, way: pose.position - body.pose.position });
                 (body.pose, body.velocity) = (pose, velocity);
-                broad_phase.set_pose(body.id, pose);
             }
             _ => {
                 body.velocity = Velocity::ZERO;
@@ -147,6 +146,7 @@ impl<B: Backend> World<B> {
         }
         travels.sort_unstable_by_key(|travel| travel.body);
         travels.dedup_by_key(|travel| travel.body);
+        broad_phase.set_poses(travels.iter().filter_map(|travel| Some((travel.body, bodies.get(travel.body)?.pose))));
         lost.sort_unstable();
         lost.dedup();
         lost.iter().for_each(|id| _ = coasting.remove(id));

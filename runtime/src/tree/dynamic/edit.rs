@@ -107,11 +107,9 @@ impl<S: Storage> DynamicBvh<S> {
     pub(super) fn refit(&mut self, mut at: u32, mut child: u32, mut aabb: Aabb) {
         loop {
             let node = self.node_mut(at);
-            let lane = node.lane_of(child);
-            if node.aabb(lane) == aabb {
+            if !node.resize(child, aabb) {
                 return;
             }
-            node.set_aabb(lane, aabb);
             let Some(parent) = node.parent else { return };
             (at, child, aabb) = (parent, at, node.around());
         }

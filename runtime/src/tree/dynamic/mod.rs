@@ -77,17 +77,44 @@ impl<S: Storage> Default for DynamicBvh<S> {
 impl<S: Storage> DynamicBvh<S> {
     /// Inserts a key, or moves it. Empty bounds are never visited, and endless ones always.
     pub(crate) fn set(&mut self, key: u32, bounds: Bounds) {
-        if let Some(&Record { location: Location::Node(node), leeway, .. }) = self.record(key)
-            && let Some(aabb) = Aabb::of_key(bounds)
-            && (leeway.contains(&bounds) || self.root == Some(node))
-        {
-            self.records[key as usize].bounds = bounds;
+        if let Some((node, aabb)) = self.keep_in_node(key, bounds) {
             return self.refit(node, key, aabb);
         }
         self.remove(key);
         if let Some(entry) = self.admit(key, bounds) {
             self.insert(entry);
         }
+    }
+
+    /// [Sets](Self::set) keys that are all different, and refits each node once for all that moved in it.
+    pub(crate) fn set_all(&mut self, items: impl Iterator<Item = (u32, Bounds)>) {
+        let (mut changed, mut strays) = (Vec::with_capacity(items.size_hint().1.unwrap_or(0)), Vec::new());
+        for (key, bounds) in items {
+            match self.keep_in_node(key, bounds) {
+                Some((at, aabb)) => changed.extend(self.node_mut(at).resize(key, aabb).then_some(at)),
+                None => strays.push((key, bounds)),
+            }
+        }
+        while !changed.is_empty() {
+            changed.sort_unstable();
+            changed.dedup();
+            changed.retain_mut(|at| {
+                let (child, node) = (*at, self.node(*at));
+                let Some((parent, aabb)) = node.parent.map(|parent| (parent, node.around())) else { return false };
+                *at = parent;
+                self.node_mut(parent).resize(child, aabb)
+            });
+        }
+        strays.into_iter().for_each(|(key, bounds)| self.set(key, bounds));
+    }
+
+    /// Records a key's new bounds if it may stay in its node, and returns that node and the box to give it there.
+    #[inline]
+    fn keep_in_node(&mut self, key: u32, bounds: Bounds) -> Option<(u32, Aabb)> {
+        let &Record { location: Location::Node(node), leeway, .. } = self.record(key)? else { return None };
+        let aabb = Aabb::of_key(bounds).filter(|_| leeway.contains(&bounds) || self.root == Some(node))?;
+        self.records[key as usize].bounds = bounds;
+        Some((node, aabb))
     }
 
     /// Starts loading the node that [`set`](Self::set) will change, which among many keys is most of its cost.

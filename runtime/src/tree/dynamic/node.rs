@@ -109,6 +109,17 @@ impl Node {
         }
     }
 
+    /// Gives a child a box, and says whether that was a change.
+    #[inline]
+    pub(super) fn resize(&mut self, child: u32, aabb: Aabb) -> bool {
+        let lane = self.lane_of(child);
+        let is_new = self.aabb(lane) != aabb;
+        if is_new {
+            self.set_aabb(lane, aabb);
+        }
+        is_new
+    }
+
     #[inline]
     pub(super) fn push(&mut self, entry: Entry) {
         self.lanes[usize::from(self.len)] = entry.child;

@@ -276,3 +276,21 @@ fn a_tree_that_grew_or_churned_is_nearly_as_good_as_one_built_at_once() {
     compare("a few restless", &tree);
     assert_eq!(tree.root.map(|root| tree.node(root).built), Some(built), "the still ones were rebuilt");
 }
+
+#[test]
+fn many_keys_that_move_at_once_leave_every_box_tight() {
+    let mut random = Random::new(11);
+    let mut list = Vec::from_iter((0..700).map(|_| Some(on_grid(&mut random))));
+    let mut tree = DynamicBvh::<Owned>::default();
+    tree.extend((0..700).zip(list.iter().map(|bounds| bounds.unwrap())));
+    for round in 0..20 {
+        // Most stay in their nodes, and every seventh jumps.
+        let moving = (0..700).step_by(1 + round % 3);
+        for key in moving.clone() {
+            let nudge = (random.point(if key % 7 == 0 { 80.0 } else { 1.4 }).round() / 4.0).as_vec3();
+            list[key] = list[key].map(|bounds| moved(bounds, nudge));
+        }
+        tree.set_all(moving.map(|key| (key as u32, list[key].unwrap())));
+        assert_agrees(&tree, &list, &mut random);
+    }
+}
