@@ -340,7 +340,7 @@ impl Cooker {
         for diagnostic in &mut report.diagnostics {
             diagnostic.file = diagnostic.file.take().or_else(|| report.source.clone());
             self.gate_at(gates, diagnostic.node.as_deref()).apply(diagnostic);
-            if self.strict && diagnostic.severity == Severity::Warning && diagnostic.code != Code::RemoteCacheFault {
+            if self.strict && diagnostic.severity == Severity::Warning && diagnostic.code.bears_on_pack() {
                 diagnostic.severity = Severity::Error;
             }
         }

@@ -149,6 +149,13 @@ codes! {
     RemoteCacheFault = "remote-cache-fault",
 }
 
+impl Code {
+    /// If not, a strict cook lets it pass, so that a build does not fail for the sake of a server that it can do without.
+    pub(crate) fn bears_on_pack(self) -> bool {
+        self != Self::RemoteCacheFault
+    }
+}
+
 impl fmt::Display for Code {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
