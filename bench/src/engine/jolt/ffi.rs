@@ -23,6 +23,7 @@ pub struct Place {
     pub velocity: Vec3,
 }
 
+#[expect(improper_ctypes, reason = "a `Quat` is four aligned floats on both sides")]
 unsafe extern "C" {
     pub fn jolt_start();
     pub fn jolt_release(shape: Shape);
@@ -46,9 +47,7 @@ unsafe extern "C" {
     pub fn jolt_sweeps(mesh: Shape, capsule: Shape, queries: *const Query, count: usize, answers: *mut f32);
     pub fn jolt_overlaps(mesh: Shape, sphere: Shape, queries: *const Query, count: usize, answers: *mut f32);
 
-    #[expect(improper_ctypes, reason = "a `Quat` is four aligned floats on both sides")]
     pub fn jolt_world(shapes: *const super::Shape, placements: *const Placed, count: usize) -> *mut c_void;
-    #[expect(improper_ctypes, reason = "a `Quat` is four aligned floats on both sides")]
     pub fn jolt_save_level(
         shapes: *const super::Shape,
         shape_count: usize,
@@ -76,11 +75,9 @@ unsafe extern "C" {
         answers: *mut f32,
     );
 
-    #[expect(improper_ctypes, reason = "a `Quat` is four aligned floats on both sides")]
     pub fn jolt_arena(shapes: *const super::Shape, placements: *const Placed, count: usize) -> *mut c_void;
     pub fn jolt_arena_free(arena: *mut c_void);
     pub fn jolt_arena_world(arena: *mut c_void) -> *mut c_void;
-    #[expect(improper_ctypes, reason = "a `Quat` is four aligned floats on both sides")]
     pub fn jolt_arena_add_props(
         arena: *mut c_void,
         shapes: *const super::Shape,
