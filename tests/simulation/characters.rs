@@ -33,7 +33,8 @@ fn a_light_box_is_pushed_along_and_a_heavy_one_is_not() {
             (walk(&mut world, Vec3::X, 180).x, position(&world, crate_).x)
         };
         let (walker, light) = push(5.0);
-        assert!(walker > 2.7, "{walker}");
+        // How much of a push goes into tipping depends on which point of the flat side is found.
+        assert!(walker > 2.6, "{walker}");
         assert_near(light - walker, 0.82, 0.05);
         let (walker, heavy) = push(500.0);
         assert_near(heavy, 1.5, 0.01);

@@ -1,7 +1,7 @@
 //! Resting, sliding and tunnelling, against heights and paths that are known in closed form.
 
 use hullpack::glam::{DQuat, Quat, Vec3};
-use hullpack::{BodyId, Motion, NewBody, Part, Primitive, Shape, Transform, Velocity, World, WorldErrorKind};
+use hullpack::{Motion, NewBody, Part, Primitive, Shape, Transform, Velocity, World, WorldErrorKind};
 use hullpack_cooker::Geometry;
 
 use crate::fixtures::*;
@@ -38,10 +38,6 @@ fn floors() -> Vec<(&'static str, NewBody)> {
         ("kinematic mesh", NewBody::new(flat_mesh(8.0, 4)).with_motion(Motion::Kinematic)),
         ("mirrored compound", NewBody::new(Shape::compound(parts).unwrap()).with_scale([1.0, 1.0, -1.0])),
     ]
-}
-
-fn lowest(world: &Simulation, body: BodyId) -> f32 {
-    world.support_point(body, Vec3::NEG_Y).unwrap().unwrap().y
 }
 
 #[test]

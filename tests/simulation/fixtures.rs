@@ -81,6 +81,10 @@ pub(crate) fn position(world: &Simulation, body: BodyId) -> Vec3 {
     world.body(body).unwrap().pose().position
 }
 
+pub(crate) fn lowest(world: &Simulation, body: BodyId) -> f32 {
+    world.support_point(body, Vec3::NEG_Y).unwrap().unwrap().y
+}
+
 pub(crate) fn is_asleep(world: &Simulation, body: BodyId) -> bool {
     world.is_asleep(body).unwrap()
 }

@@ -4,7 +4,12 @@
 #include "bodies.cpp"
 #include "collide.cpp"
 #include "cook.cpp"
+#include "footing.cpp"
 #include "geometry.cpp"
+#include "hits.cpp"
 #include "joints.cpp"
+#include "listen.cpp"
+#include "manifolds.cpp"
+#include "polytope.cpp"
 #include "step.cpp"
 // NOLINTEND(bugprone-suspicious-include)

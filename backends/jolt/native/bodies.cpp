@@ -65,8 +65,7 @@ System::System(Capacity capacity, uint32_t threads)
     PhysicsSettings settings;
     // With less, pushing the boxes of a tall stack apart feeds its sway, and it never sleeps.
     settings.mPenetrationSlop = 0.002f;
-    // Jolt would merge the two sides of a gentle ridge, and then let a plank sink through it.
-    settings.mContactNormalCosMaxDeltaRotation = 0.9999f;
+    settings.mContactNormalCosMaxDeltaRotation = SAME_NORMAL;
     settings.mMinVelocityForRestitution = 0.25f;
     // This bounds the radius of a ball around a path, so it is half of a speed.
     settings.mPointVelocitySleepThreshold = SLEEP_SPEED / 2;

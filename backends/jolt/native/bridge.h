@@ -25,6 +25,7 @@ class Cooked;
 class Geometry;
 class GeometryBuilder;
 class Manifolds;
+class Polytope;
 class System;
 } // namespace hullpack
 
@@ -61,6 +62,10 @@ class Geometry {
         // Without its scale and its pose.
         const JPH::Shape *shape;
         uint32_t cells_in_row;
+        // Of a box or a hull in a dynamic body.
+        std::shared_ptr<const Polytope> polytope;
+        // From the polytope's coordinates, or else from the shape's, to the body's, and back.
+        JPH::Mat44 frame, inverse_frame;
     };
 
     // The entry that one of Jolt's ids leads to, and the world's id of the same place.
@@ -70,11 +75,12 @@ class Geometry {
 
     JPH::RefConst<JPH::Shape> shape;
     std::vector<Entry> entries;
+    bool is_all_polytopes = true, is_all_meshes = true;
 };
 
 class GeometryBuilder {
   public:
-    explicit GeometryBuilder(bool is_rounded) : is_rounded(is_rounded) {}
+    explicit GeometryBuilder(bool is_dynamic) : is_dynamic(is_dynamic) {}
     void add_primitive(const Leaf &leaf, const Label &label);
     void add_cooked(const Cooked &cooked, const Leaf &leaf, const Label &label);
     std::shared_ptr<Geometry> finish(rust::String &error);
@@ -82,22 +88,38 @@ class GeometryBuilder {
   private:
     void add(const JPH::Shape *shape, const Leaf &leaf, const Label &label, uint32_t cells_in_row);
 
-    bool is_rounded;
+    bool is_dynamic;
     JPH::String fault;
     std::vector<JPH::RefConst<JPH::Shape>> leaves;
     std::vector<Geometry::Entry> entries;
 };
 
-std::unique_ptr<GeometryBuilder> new_geometry_builder(bool is_rounded);
+std::unique_ptr<GeometryBuilder> new_geometry_builder(bool is_dynamic);
 
-// Hands Jolt the manifolds that hullpack's narrow phase has found between a moving body and some scenery.
+// Points on a moving body, each with its gap as a fourth number.
+using Patch = JPH::StaticArray<JPH::Vec4, 32>;
+
+// The contacts between a moving body and some scenery, on their way to Jolt.
 class Manifolds {
   public:
+    void reset(const JPH::Body &mover, const JPH::Body &scenery);
     void add(const SubShapePair &sub_shapes, const Triple &normal, rust::Slice<const Point> points);
+    // The normal is the scenery's, in the world. `frame` leads from the points' coordinates to the mover's `frame_of`.
+    void add_patch(const SubShapePair &sub_shapes, JPH::Vec3Arg normal, JPH::Mat44Arg frame, const Patch &points);
+    void hand_to(JPH::CollideShapeCollector &collector);
 
-    JPH::CollideShapeCollector &collector;
-    // From each body's coordinates to those of the collision, whose origin is the mover's centre of mass.
-    JPH::Mat44 from_mover, from_scenery;
+  private:
+    struct Manifold {
+        Manifold(const SubShapePair &sub_shapes, JPH::Vec3Arg normal) : sub_shapes(sub_shapes), normal(normal) {}
+        SubShapePair sub_shapes;
+        JPH::Vec3 normal;
+        Patch points;
+    };
+
+    const JPH::Body *mover = nullptr, *scenery = nullptr;
+    // Whether those with one normal may become one, since their materials act alike.
+    bool may_merge = false;
+    std::vector<Manifold> manifolds;
 };
 
 class Joint;
@@ -155,6 +177,7 @@ class System final : JPH::ContactListener, JPH::BodyActivationListener {
     // What a step may change of a body that is awake.
     struct Before {
         JPH::Body *body;
+        JPH::AABox box;
         JPH::Vec3 center, linear, angular, force, torque;
         JPH::Quat rotation;
         float linear_damping, angular_damping;
@@ -177,7 +200,18 @@ class System final : JPH::ContactListener, JPH::BodyActivationListener {
     // collide.cpp
     void collide(const JPH::Body &first, const JPH::Body &second, JPH::Mat44Arg at_first, JPH::Mat44Arg at_second,
                  JPH::CollideShapeSettings &settings, JPH::CollideShapeCollector &collector);
-    void judge_seams(const JPH::Body &mover, const JPH::Body &scenery, Manifolds &manifolds);
+    bool collide_polytopes(const JPH::Body &mover, const JPH::Body &scenery, Manifolds &manifolds);
+    void collide_in_hullpack(const JPH::Body &mover, const JPH::Body &scenery, Manifolds &manifolds);
+    void find_neighbours(const JPH::Body &mover, const JPH::Body &scenery, std::vector<const JPH::Body *> &found);
+    bool are_joined(const JPH::Body &a, const JPH::Body &b) const;
+    Filter filter_at(const JPH::Body &body, const Geometry::Entry &leaf) const;
+
+    // hits.cpp
+    bool collide_in_jolt(const JPH::Body &first, const JPH::Body &second, JPH::Mat44Arg at_first,
+                         JPH::Mat44Arg at_second, const JPH::CollideShapeSettings &settings,
+                         JPH::CollideShapeCollector &collector) const;
+
+    // listen.cpp
     void OnContactAdded(const JPH::Body &first, const JPH::Body &second, const JPH::ContactManifold &manifold,
                         JPH::ContactSettings &settings) override;
     void OnContactPersisted(const JPH::Body &first, const JPH::Body &second, const JPH::ContactManifold &manifold,
@@ -215,7 +249,8 @@ class System final : JPH::ContactListener, JPH::BodyActivationListener {
     // One for each that is awake.
     std::vector<std::atomic<bool>> has_contact;
     std::vector<JPH::BodyID> flying;
-    std::vector<std::pair<uint32_t, const Before *>> order;
+    // The slot of each body that moved, above its place in `awake`.
+    std::vector<uint64_t> order;
     std::mutex mutex;
 };
 

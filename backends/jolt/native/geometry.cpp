@@ -6,7 +6,7 @@
 // every stretch and mirror. A leaf has its rotation to itself, because a compound stores only three numbers of it, and
 // near a half turn those are off by a third of a milliradian.
 
-#include "values.h"
+#include "polytope.h"
 
 #include <Jolt/Physics/Collision/Shape/BoxShape.h>
 #include <Jolt/Physics/Collision/Shape/CapsuleShape.h>
@@ -65,8 +65,6 @@ Shape::ShapeResult make_primitive(const Leaf &leaf, bool is_rounded) {
         return make<PlaneShape>(PlaneShapeSettings(Plane(first, 0), nullptr, PLANE_EXTENT));
     }
 }
-
-template <class Real> const Real &as(const Shape *shape) { return *static_cast<const Real *>(shape); }
 
 void read_numbers(const Shape *shape, Leaf &leaf) {
     const auto set = [&](Kind kind, std::initializer_list<Triple> triples) {
@@ -133,12 +131,12 @@ Leaf read_leaf(const Shape *shape, Vec3Arg shift) {
 
 } // namespace
 
-std::unique_ptr<GeometryBuilder> new_geometry_builder(bool is_rounded) {
-    return std::make_unique<GeometryBuilder>(is_rounded);
+std::unique_ptr<GeometryBuilder> new_geometry_builder(bool is_dynamic) {
+    return std::make_unique<GeometryBuilder>(is_dynamic);
 }
 
 void GeometryBuilder::add_primitive(const Leaf &leaf, const Label &label) {
-    const Shape::ShapeResult made = make_primitive(leaf, is_rounded);
+    const Shape::ShapeResult made = make_primitive(leaf, is_dynamic);
     if (made.IsValid()) {
         add(made.Get(), leaf, label, 0);
     } else {
@@ -151,12 +149,17 @@ void GeometryBuilder::add_cooked(const Cooked &cooked, const Leaf &leaf, const L
 }
 
 void GeometryBuilder::add(const Shape *shape, const Leaf &leaf, const Label &label, uint32_t cells_in_row) {
-    entries.push_back({label, shape, cells_in_row});
-    RefConst<Shape> whole = shape;
-    const Vec3 position = vector_of(leaf.pose.position);
+    const Vec3 position = vector_of(leaf.pose.position), scale = vector_of(leaf.scale);
     const Quat rotation = quat_of(leaf.pose.rotation);
-    if (vector_of(leaf.scale) != Vec3::sOne()) {
-        whole = new ScaledShape(whole, vector_of(leaf.scale));
+    std::shared_ptr<const Polytope> polytope = is_dynamic ? Polytope::of(*shape, scale) : nullptr;
+    const Mat44 rigid = Mat44::sRotationTranslation(rotation, position).PreTranslated(scale * shape->GetCenterOfMass());
+    const Vec3 stretch = polytope != nullptr ? Vec3::sOne() : scale;
+    entries.push_back({label, shape, cells_in_row, std::move(polytope), rigid.PreScaled(stretch),
+                       rigid.InversedRotationTranslation().PostScaled(stretch.Reciprocal())});
+
+    RefConst<Shape> whole = shape;
+    if (scale != Vec3::sOne()) {
+        whole = new ScaledShape(whole, scale);
     }
     if (position != Vec3::sZero() || rotation != Quat::sIdentity()) {
         whole = new RotatedTranslatedShape(position, rotation, whole);
@@ -178,6 +181,10 @@ std::shared_ptr<Geometry> GeometryBuilder::finish(rust::String &error) {
         } else {
             fault = made.GetError();
         }
+    }
+    for (const Geometry::Entry &entry : entries) {
+        geometry->is_all_polytopes &= entry.polytope != nullptr;
+        geometry->is_all_meshes &= entry.shape->GetSubType() == EShapeSubType::Mesh;
     }
     geometry->entries = std::exchange(entries, {});
     leaves.clear();

@@ -22,6 +22,7 @@ System::Before System::before_of(Body &body) {
         Vec3::sMax(box.mMax - body.GetCenterOfMassPosition(), body.GetCenterOfMassPosition() - box.mMin).Length();
     const float top_speed = motion.GetLinearVelocity().Length() + motion.GetAngularVelocity().Length() * reach;
     return {&body,
+            box,
             body.GetCenterOfMassPosition(),
             motion.GetLinearVelocity(),
             motion.GetAngularVelocity(),
@@ -68,14 +69,15 @@ bool System::step(float step_seconds, const Hooks &step_hooks, Outcome &step_out
         motion.SetAngularDamping(before.angular_damping / (1 + before.angular_damping * step_seconds));
         // Jolt alone would put to sleep what rocks quickly by a centimetre or two.
         if (before.top_speed >= SLEEP_SPEED) {
-            before.body->ResetSleepTimer();
+            motion.ResetSleepTestTimer();
         }
     }
 
     if (has_contact.size() < awake.size()) {
         has_contact = std::vector<std::atomic<bool>>(2 * awake.size());
     }
-    std::fill_n(has_contact.begin(), awake.size(), false);
+    std::for_each_n(has_contact.begin(), awake.size(),
+                    [](auto &flag) { flag.store(false, std::memory_order_relaxed); });
 
     hooks = &step_hooks;
     outcome = &step_outcome;
@@ -86,20 +88,24 @@ bool System::step(float step_seconds, const Hooks &step_hooks, Outcome &step_out
     straighten_flights();
 
     // Jolt's own order depends on its threads.
+    awake.insert(awake.end(), woken.begin(), woken.end());
     order.clear();
-    for (const auto *list : {&awake, &woken}) {
-        for (const Before &before : *list) {
-            order.emplace_back(before.body->GetID().GetIndex(), &before);
-        }
+    for (const Before &before : awake) {
+        order.push_back(uint64_t{before.body->GetID().GetIndex()} << 32 | order.size());
     }
     std::sort(order.begin(), order.end());
-    for (const auto &[index, before] : order) {
-        Body &body = *before->body;
-        body.GetMotionProperties()->SetLinearDamping(before->linear_damping);
-        body.GetMotionProperties()->SetAngularDamping(before->angular_damping);
-        const Vec3 center = body.GetShape()->GetCenterOfMass();
-        const Pose from{plain(before->center - before->rotation * center), plain(before->rotation)};
-        step_outcome.travels.push_back({body.GetUserData(), from, pose_of(body), velocity_of(body)});
+    step_outcome.travels.reserve(order.size());
+    for (const uint64_t key : order) {
+        const Before &before = awake[static_cast<uint32_t>(key)];
+        Body &body = *before.body;
+        body.GetMotionProperties()->SetLinearDamping(before.linear_damping);
+        body.GetMotionProperties()->SetAngularDamping(before.angular_damping);
+        const auto pose_at = [offset = body.GetShape()->GetCenterOfMass()](Vec3Arg center, QuatArg rotation) {
+            return Pose{plain(center - rotation * offset), plain(rotation)};
+        };
+        step_outcome.travels.push_back({body.GetUserData(), pose_at(before.center, before.rotation),
+                                        pose_at(body.GetCenterOfMassPosition(), body.GetRotation()),
+                                        velocity_of(body)});
     }
     if (!had_room) {
         take_back_step();
@@ -114,10 +120,15 @@ void System::straighten_flights() {
     for (size_t at = 0; at < awake.size(); ++at) {
         Body &body = *awake[at].body;
         if (body.IsDynamic() && body.IsActive() && !has_contact[at] && slot_of(body).joints.empty()) {
+            // The broad phase holds it by a box around where it was and where Jolt has put it.
+            AABox held = body.GetWorldSpaceBounds();
+            held.Encapsulate(awake[at].box);
             body.SubPositionStep((body.GetLinearVelocity() - awake[at].linear) * (LAG * seconds));
             body.SubRotationStep((body.GetAngularVelocity() - awake[at].angular) * (LAG * seconds));
             body.CalculateWorldSpaceBoundsInternal();
-            flying.push_back(body.GetID());
+            if (!held.Contains(body.GetWorldSpaceBounds())) {
+                flying.push_back(body.GetID());
+            }
         }
     }
     // Jolt's own way to move a body would also restart its wait for sleep.
@@ -126,19 +137,17 @@ void System::straighten_flights() {
 }
 
 void System::take_back_step() {
-    for (const auto *list : {&awake, &woken}) {
-        for (const Before &before : *list) {
-            Body &body = *before.body;
-            const Vec3 position = before.center - before.rotation * body.GetShape()->GetCenterOfMass();
-            bodies().SetPositionAndRotation(body.GetID(), position, before.rotation, EActivation::Activate);
-            body.SetLinearVelocity(before.linear);
-            body.SetAngularVelocity(before.angular);
-            if (body.IsDynamic()) {
-                body.AddForce(before.force);
-                body.AddTorque(before.torque);
-            }
-            stale.push_back(body.GetID());
+    for (const Before &before : awake) {
+        Body &body = *before.body;
+        const Vec3 position = before.center - before.rotation * body.GetShape()->GetCenterOfMass();
+        bodies().SetPositionAndRotation(body.GetID(), position, before.rotation, EActivation::Activate);
+        body.SetLinearVelocity(before.linear);
+        body.SetAngularVelocity(before.angular);
+        if (body.IsDynamic()) {
+            body.AddForce(before.force);
+            body.AddTorque(before.torque);
         }
+        stale.push_back(body.GetID());
     }
 }
 

@@ -14,6 +14,22 @@ using namespace JPH;
 
 // In m/s: a body sleeps once no point of it has been this fast for half a second.
 constexpr float SLEEP_SPEED = 0.1f;
+// Normals whose cosine is above this are one. At Jolt's own 5°, a plank would sink through a gentle ridge.
+constexpr float SAME_NORMAL = 0.9999f;
+
+template <class Real> const Real &as(const Shape *shape) { return *static_cast<const Real *>(shape); }
+
+inline SubShapeID id_from(uint32_t bits) {
+    SubShapeID id;
+    id.SetValue(bits);
+    return id;
+}
+
+// From a body's coordinates to those in which Jolt wants contacts: the world's, but from a mover's centre of mass.
+inline Mat44 frame_of(const Body &body, const Body &mover) {
+    const Vec3 center = body.GetCenterOfMassPosition() - mover.GetCenterOfMassPosition();
+    return Mat44::sRotationTranslation(body.GetRotation(), center).PreTranslated(-body.GetShape()->GetCenterOfMass());
+}
 
 inline Vec3 vector_of(const Triple &v) { return {v[0], v[1], v[2]}; }
 inline Quat quat_of(const std::array<float, 4> &q) { return {q[0], q[1], q[2], q[3]}; }

@@ -50,7 +50,7 @@ impl Hooks<'_> {
         for (own, filter) in self.table.known(mover.id).slices() {
             for host in self.table.known(scenery.id).slices_meeting(filter) {
                 let around = |visit: &mut dyn FnMut(&dyn Collidable, Pose)| {
-                    for other in neighbours.iter().chain([scenery]).filter(|it| !self.are_joined(&[mover.id, it.id])) {
+                    for other in neighbours.iter().chain([scenery]) {
                         let slices = self
                             .table
                             .known(other.id)

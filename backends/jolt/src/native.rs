@@ -226,7 +226,7 @@ pub(crate) mod ffi {
         unsafe fn restore_cooked(bytes: &[u8], artifact: u64) -> UniquePtr<Cooked>;
 
         type GeometryBuilder;
-        fn new_geometry_builder(is_rounded: bool) -> UniquePtr<GeometryBuilder>;
+        fn new_geometry_builder(is_dynamic: bool) -> UniquePtr<GeometryBuilder>;
         fn add_primitive(self: Pin<&mut GeometryBuilder>, leaf: &Leaf, label: &Label);
         fn add_cooked(self: Pin<&mut GeometryBuilder>, cooked: &Cooked, leaf: &Leaf, label: &Label);
         fn finish(self: Pin<&mut GeometryBuilder>, error: &mut String) -> SharedPtr<Geometry>;

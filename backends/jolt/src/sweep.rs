@@ -138,15 +138,16 @@ impl Jolt {
 
     fn find_suspects(&self, Sweeps { found, suspects, .. }: &mut Sweeps, seconds: f32) {
         let passages =
-            || self.outcome.travels.iter().map(|&travel| Passage::new(self.table.known(travel.id), travel, seconds));
+            self.outcome.travels.iter().map(|&travel| Passage::new(self.table.known(travel.id), travel, seconds));
+        let passages = Vec::from_iter(
+            passages.filter(|it| it.is_brisk() || it.body.is_dynamic() && it.is_fast_past(Vec3::ZERO, 0.0)),
+        );
         // The broad phase has the others where they ended, and they may have crossed a body's path on their way there.
-        let oncoming = passages().filter(Passage::is_brisk).map(|it| it.way.length() + it.swing).fold(0.0, f32::max);
+        let oncoming =
+            passages.iter().filter(|it| it.is_brisk()).map(|it| it.way.length() + it.swing).fold(0.0, f32::max);
         suspects.clear();
-        for passage in passages().filter(|it| !it.body.settings.is_trigger) {
+        for passage in passages.iter().filter(|it| !it.body.settings.is_trigger) {
             let (body, id) = (passage.body, passage.travel.id);
-            if !(passage.is_brisk() || body.is_dynamic() && passage.is_fast_past(Vec3::ZERO, 0.0)) {
-                continue;
-            }
             let Bounds { min, max } = passage.bounds().grown(if body.is_dynamic() { oncoming } else { 0.0 });
             found.clear();
             self.system.find_bodies(&min.into(), &max.into(), found);
