@@ -65,6 +65,6 @@ fn three_seconds_of_props_joints_and_a_car() {
     assert!(collisions > 20, "{collisions}");
     assert_eq!(
         Digest::of(&world.snapshot()).to_string(),
-        "5ac3618b4e9d091044eaab9f501fd5e4038eb8a4bbaae0228dea774e664754f9"
+        "703af47e2093d4113ae8c9943fb28f31b3eff82d91e280b31e6008b49b50b291"
     );
 }

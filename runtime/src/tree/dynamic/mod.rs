@@ -15,6 +15,7 @@ mod tests;
 
 use fearless_simd::{Simd, dispatch, f32x8};
 use hullpack_schema::Bounds;
+use smallvec::SmallVec;
 
 use self::node::{Aabb, Entry, Node};
 pub(crate) use self::storage::Shared;
@@ -25,6 +26,11 @@ use crate::math::simd::{level, prefetch};
 
 /// A tree of fewer keys stays in the second-level cache, from which prefetching gains less than it costs.
 const WORTH_PREFETCHING: usize = 2000;
+
+/// How many keys move between two refits.
+const BATCH: usize = 512;
+
+type ChangedNodes = SmallVec<[u32; BATCH]>;
 
 /// Boxes by key. Keys should be small and dense, since they index a list.
 #[derive(Clone)]
@@ -88,13 +94,23 @@ impl<S: Storage> DynamicBvh<S> {
 
     /// [Sets](Self::set) keys that are all different, and refits each node once for all that moved in it.
     pub(crate) fn set_all(&mut self, items: impl Iterator<Item = (u32, Bounds)>) {
-        let (mut changed, mut strays) = (Vec::with_capacity(items.size_hint().1.unwrap_or(0)), Vec::new());
-        for (key, bounds) in items {
-            match self.keep_in_node(key, bounds) {
-                Some((at, aabb)) => changed.extend(self.node_mut(at).resize(key, aabb).then_some(at)),
-                None => strays.push((key, bounds)),
+        // It goes in batches that fit the stack, since a step should allocate nothing.
+        let (mut items, mut changed) = (items.peekable(), ChangedNodes::new());
+        while items.peek().is_some() {
+            let mut strays = SmallVec::<[_; BATCH]>::new();
+            for (key, bounds) in items.by_ref().take(BATCH) {
+                match self.keep_in_node(key, bounds) {
+                    Some((at, aabb)) => changed.extend(self.node_mut(at).resize(key, aabb).then_some(at)),
+                    None => strays.push((key, bounds)),
+                }
             }
+            self.refit_above(&mut changed);
+            strays.iter().for_each(|&(key, bounds)| self.set(key, bounds));
         }
+    }
+
+    /// Refits the ancestors of some nodes, a level at a time, until none is left.
+    fn refit_above(&mut self, changed: &mut ChangedNodes) {
         while !changed.is_empty() {
             changed.sort_unstable();
             changed.dedup();
@@ -105,7 +121,6 @@ impl<S: Storage> DynamicBvh<S> {
                 self.node_mut(parent).resize(child, aabb)
             });
         }
-        strays.into_iter().for_each(|(key, bounds)| self.set(key, bounds));
     }
 
     /// Records a key's new bounds if it may stay in its node, and returns that node and the box to give it there.
