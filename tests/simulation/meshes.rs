@@ -98,14 +98,46 @@ fn a_step_stops_a_box_whichever_way_its_triangles_face() {
     }
 }
 
-#[test]
-fn a_plank_that_slants_through_a_slot_is_not_lifted_by_the_table_over_its_end() {
+/// Slides a plank along itself, with its lower end under a table that it does not touch.
+pub(crate) fn assert_slides_past_table(half_size: [f32; 3], slope: f32, center: [f32; 3]) {
     let mut world = simulation();
-    world.spawn(NewBody::new(quads(&[tread([-2.0, -0.1], 0.0), tread([0.1, 2.0], 0.0)]))).unwrap();
-    let (along, turn) = (Vec3::new(1.0, 1.0, 0.0).normalize(), Quat::from_rotation_z(std::f32::consts::FRAC_PI_4));
-    let plank = dynamic(cuboid([0.6, 0.05, 0.2])).at(along * 0.3).with_rotation(turn);
-    let body = world.spawn(plank.with_velocity(Velocity::new(-along * 0.2, Vec3::ZERO))).unwrap();
     world.set_gravity(Vec3::ZERO).unwrap();
+    world.spawn(NewBody::new(quads(&[tread([-2.0, 0.0], 0.0)]))).unwrap();
+    let along = Vec3::new(1.0, slope, 0.0).normalize();
+    let plank = dynamic(cuboid(half_size)).at(center).with_rotation(Quat::from_rotation_arc(Vec3::X, along));
+    let body = world.spawn(plank.with_velocity(Velocity::new(-along * 0.2, Vec3::ZERO))).unwrap();
     run(&mut world, 60);
-    assert!(position(&world, body).distance(along * 0.1) < 1e-4, "{}", position(&world, body));
+    let wanted = Vec3::from(center) - along * 0.2;
+    assert!(position(&world, body).distance(wanted) < 1e-4, "{} is not {wanted}", position(&world, body));
+}
+
+#[test]
+fn a_plank_that_slants_past_the_edge_of_a_table_is_not_lifted_by_its_end_under_it() {
+    assert_slides_past_table([0.6, 0.05, 0.2], 1.0, [0.3, 0.2, 0.0]);
+}
+
+#[test]
+fn a_box_that_overhangs_a_slope_slides_back_over_its_crest_without_a_hop() {
+    for fall in [0.2, 0.58, 1.5] {
+        let slope = [[0.0, 0.0, -2.0], [0.0, 0.0, 2.0], [1.0, -fall, 2.0], [1.0, -fall, -2.0]];
+        let mut world = simulation();
+        world.spawn(NewBody::new(quads(&[tread([-3.0, 0.0], 0.0), slope])).with_material(ice())).unwrap();
+        let slider = dynamic(cuboid([0.25; 3])).at([-0.1, 0.25, 0.0]).with_material(ice());
+        let body = world.spawn(slider.with_velocity(Velocity::new(Vec3::NEG_X, Vec3::ZERO))).unwrap();
+        run(&mut world, 30);
+        let velocity = world.body(body).unwrap().velocity().linear;
+        assert!(velocity.distance(Vec3::NEG_X) < 2e-3, "over a fall of {fall} it has {velocity}");
+    }
+}
+
+#[test]
+fn a_plank_lies_level_across_a_ledge_and_the_top_of_a_sheet() {
+    let mut world = simulation();
+    world.spawn(NewBody::new(quads(&[tread([-3.0, -0.7], 0.0), riser(0.9, [-1.0, 0.0])]))).unwrap();
+    let plank = dynamic(cuboid([1.0, 0.05, 0.2])).at([0.0, 0.06, 0.0]).with_rotation(Quat::from_rotation_z(0.001));
+    let body = world.spawn(plank.with_velocity(Velocity::new(Vec3::NEG_Y, Vec3::ZERO))).unwrap();
+    for _ in 0..60 {
+        world.step(TICK);
+        assert!(lowest(&world, body) > -3e-3, "it dips to {}", lowest(&world, body));
+    }
 }

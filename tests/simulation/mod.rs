@@ -5,7 +5,7 @@ mod characters;
 pub(crate) mod dynamics;
 mod groups;
 pub(crate) mod joints;
-mod meshes;
+pub(crate) mod meshes;
 pub(crate) mod network;
 mod rigid_characters;
 pub(crate) mod seams;

@@ -2,6 +2,7 @@
 
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "bodies.cpp"
+#include "clip.cpp"
 #include "collide.cpp"
 #include "cook.cpp"
 #include "footing.cpp"

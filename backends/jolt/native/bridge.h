@@ -245,8 +245,9 @@ class System final : JPH::ContactListener, JPH::BodyActivationListener {
     const Hooks *hooks = nullptr;
     Outcome *outcome = nullptr;
     float seconds = 0;
+    // Those that a step woke join the others when it ends.
     std::vector<Before> awake, woken;
-    // One for each that is awake.
+    // One for each that was awake when the step began.
     std::vector<std::atomic<bool>> has_contact;
     std::vector<JPH::BodyID> flying;
     // The slot of each body that moved, above its place in `awake`.

@@ -126,7 +126,7 @@ void System::find_neighbours(const Body &mover, const Body &scenery, std::vector
     });
     std::sort(found.begin(), found.end(), [](auto *a, auto *b) { return a->GetUserData() < b->GetUserData(); });
 
-    // Jolt would go on using the mover's contacts after such a neighbour had left.
+    // Jolt would go on using the mover's contacts after a kinematic neighbour had left.
     if (std::any_of(found.begin(), found.end(), [](const Body *body) { return body->IsKinematic(); })) {
         const std::lock_guard lock(mutex);
         stale.push_back(mover.GetID());

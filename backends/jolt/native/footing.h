@@ -49,13 +49,13 @@ class Footing {
         bool is_wanted, is_under_center;
         // False once it has borne the polytope and then turned out to be a ghost.
         bool may_bear = true;
-        // Its own touch, and the one whose plane it does not rise above.
+        // Indices of its own touch and of one that hides it, or `NONE`.
         uint32_t touch, cover;
     };
 
     struct Touch {
-        Touch(Facet &facet, const Axis &axis, bool is_floor) : facet(&facet), axis(axis), is_floor(is_floor) {}
-        Facet *facet;
+        Touch(uint32_t facet, const Axis &axis, bool is_floor) : facet(facet), axis(axis), is_floor(is_floor) {}
+        uint32_t facet;
         Axis axis;
         // Whether it is with a face that the centre is above, or with more of that face's plane.
         bool is_floor;
@@ -64,25 +64,30 @@ class Footing {
         Patch points;
     };
 
-    bool is_in_plane(const Facet &facet, Vec3Arg point) const;
+    bool are_level(const Facet &a, const Facet &b) const;
     bool bears(const Facet &facet) const;
     bool may_be_pierced(const Facet &facet) const;
     uint32_t cover_of(const Facet &facet, size_t bearers) const;
-    bool buries(const Touch &support, const Touch &touch) const;
+    bool is_buried(Vec3Arg corner, const Touch &support) const;
+    bool is_buried(const Facet &facet, const Touch &support) const;
+    bool is_buried(const Touch &touch, const Touch &support) const;
+
     size_t find_bearers();
     bool find_other_touches();
     void sift();
-
-    Touch &add_touch(Facet &facet, const Axis &axis);
-    void find_points(Touch &touch) const;
-    void points_on_face(const Facet &facet, float least_gap, Patch &points) const;
+    const Touch &add_touch(uint32_t facet, const Axis &axis);
+    Vec3 touch_hidden(const Facet &facet, Patch &points) const;
 
     const Polytope *polytope = nullptr;
     float margin = 0;
     // The height below which two triangles are flush.
     float noise = 0;
+    // The depth to which the polytope has merely settled.
+    float shallow = 0;
     std::vector<Facet> facets;
     std::vector<Touch> touches;
+    // The facets that the centre is above.
+    std::vector<uint32_t> central;
     std::vector<uint32_t> order;
 };
 

@@ -61,6 +61,7 @@ bool Polytope::build(const std::vector<Vec3> &points, const Loops &loops, const 
         for (const Vec3 point : points) {
             four.offsets = Vec4::sMax(four.offsets, four.normals.dot(point));
         }
+        inner_radius = std::min(inner_radius, four.offsets.ReduceMin());
     }
 
     std::map<std::pair<uint, uint>, uint> faces_on_left;
@@ -119,14 +120,14 @@ std::array<Vec4, 2> Polytope::inset_range(const FacingTriangle &triangle) const 
 }
 
 Axis Polytope::separate(const FacingTriangle &triangle, float plane_gap, float margin, float tolerance) const {
-    Axis best{Axis::Of::Triangle, triangle.normal, plane_gap, 0, 0};
+    Axis best{Axis::Of::Triangle, triangle.normal, plane_gap};
     const Lanes a = Lanes::splat(triangle.corners[0]), b = Lanes::splat(triangle.corners[1]),
                 c = Lanes::splat(triangle.corners[2]);
     const Greatest face = greatest(faces, [&](const Faces &four) {
         return Vec4::sMin(Vec4::sMin(four.normals.dot(a), four.normals.dot(b)), four.normals.dot(c)) - four.offsets;
     });
     if (face.value > std::min(best.gap + tolerance, margin)) {
-        best = {Axis::Of::Face, -faces[face.block].normals[face.lane], face.value, face.index(), 0};
+        best = {Axis::Of::Face, -faces[face.block].normals[face.lane], face.value};
     }
 
     float to_beat = best.gap + tolerance;

@@ -16,8 +16,7 @@ struct FacingTriangle {
     // Counter-clockwise about the normal.
     std::array<Vec3, 3> corners;
     Vec3 normal;
-    // For each edge, the unit vector in the plane that points into the triangle. The first lanes are the edges', in
-    // order.
+    // For each edge, the unit vector in the plane that points into the triangle. The fourth lane repeats the third.
     Lanes inward;
     Vec4 inward_offsets;
 
@@ -40,8 +39,8 @@ struct Axis {
     // Towards the polytope.
     Vec3 normal;
     float gap;
-    // The polytope's face or edge, and the triangle's edge.
-    uint feature, edge;
+    // If it is of edges, the polytope's and the triangle's.
+    uint own_edge = 0, edge = 0;
 };
 
 // Its origin is its centre of mass.
@@ -54,12 +53,6 @@ class Polytope {
     AABox bounds_in(Mat44Arg frame, float margin) const;
     // Its farthest corner in a direction.
     Vec3 support(Vec3Arg direction) const;
-    // The face that looks most nearly in a direction.
-    uint facing(Vec3Arg direction) const;
-    // Counter-clockwise from outside.
-    const Vec3 *begin_face(uint face) const { return &outlines[outline_starts[face]]; }
-    const Vec3 *end_face(uint face) const { return outlines.data() + outline_starts[face + 1]; }
-    std::array<Vec3, 2> edge(uint index) const { return {edges[index / 4].start[index % 4], edge_ends[index]}; }
 
     // Improves on the triangle's own axis, and stops at any gap above `margin`. Where shapes rest on each other the
     // best axis flickers between faces and edges, so one must be better by `tolerance` to take over.
@@ -67,9 +60,20 @@ class Polytope {
     // For each edge of a triangle, the least and the most by which the box around this is inside of it.
     std::array<Vec4, 2> inset_range(const FacingTriangle &triangle) const;
 
+    // Each of these adds points of contact with a triangle, unless their gaps are out of range.
+    struct Gaps {
+        float least, most;
+    };
+    // Its face that looks at the triangle, cut to that and measured along the triangle's normal.
+    void touch_triangle(const FacingTriangle &triangle, Gaps gaps, Patch &points) const;
+    // The triangle, cut to its face that looks against a normal and measured along that.
+    void touch_face(const FacingTriangle &triangle, Vec3Arg normal, Gaps gaps, Patch &points) const;
+    // Where the edges of an axis cross, unless they end more than `miss` apart.
+    void touch_edges(const FacingTriangle &triangle, const Axis &axis, float miss, Patch &points) const;
+
     AABox bounds;
-    // Of its farthest corner.
-    float reach = 0;
+    // From its centre to its farthest corner, and to its nearest face.
+    float reach = 0, inner_radius = FLT_MAX;
 
   private:
     struct Faces {
@@ -81,6 +85,11 @@ class Polytope {
         Lanes left, right;
         Lanes start;
     };
+
+    // The face that looks most nearly in a direction.
+    uint facing(Vec3Arg direction) const;
+    // Counter-clockwise from outside.
+    Polygon outline(uint face) const;
 
     using Loops = std::vector<std::vector<uint>>;
     bool build(const std::vector<Vec3> &points, const Loops &loops, const std::vector<Vec3> &normals);
