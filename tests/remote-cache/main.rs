@@ -62,6 +62,15 @@ fn nothing_is_uploaded_when_read_only_or_without_a_listed_key() {
 }
 
 #[test]
+fn what_a_check_has_cooked_is_uploaded_by_the_next_cook_and_not_cooked_again() {
+    let (store, machine) = (Mock::empty(), Machine::of("build", TEAM));
+    let url = format!("{}/cache", store.url);
+    Ran::of(&mut machine.command(&format!("check props --remote-cache {url}"))).exits(0);
+    assert_eq!(machine.cook(&url, "").cooked_fetched_uploaded(), [0, 0, PROPS]);
+    assert_eq!(machine.cook(&url, "").cooked_fetched_uploaded(), [0; 3]);
+}
+
+#[test]
 fn entries_of_a_stranger_are_passed_over_and_replaced() {
     let (url, ours) = (new_url(), Machine::of("anna", TEAM));
     Machine::of("stranger", &["stranger"]).cook(&url, "");

@@ -46,7 +46,7 @@ impl<'a> CookContext<'a> {
 
     /// Says that a geometry's product will be obtained, so that all those in a shared cache are fetched at once.
     pub(super) fn announce(&self, key: Digest, geometry: &Geometry) {
-        if is_costly(geometry) && !self.memory.products.has(&key) {
+        if is_costly(geometry) && !self.memory.products.has(&self.caches.memory_key(key)) {
             self.caches.prefetch(key);
         }
     }
@@ -62,7 +62,7 @@ impl<'a> CookContext<'a> {
 
     /// The same for what is no shape, and so is not counted as one.
     pub(super) fn obtain_payload(&self, key: Digest, cook: impl FnOnce() -> Product) -> Product {
-        self.memory.products.recall(|| Some(key), || self.caches.load_or_cook(key, cook))
+        self.memory.products.recall(|| Some(self.caches.memory_key(key)), || self.caches.load_or_cook(key, cook))
     }
 
     /// The artifact as it goes into the pack under `name`: the same, unless a test wants its payload under other tags.

@@ -354,3 +354,24 @@ fn count_members(Description { bodies, joints, markers, .. }: &Description, repo
     report.joints = joints.iter().filter(|joint| joint.prefab.is_none()).count();
     report.markers = markers.filter(|prefab| prefab.is_none()).count();
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_remembered_shape_is_forgotten_when_the_signers_of_the_shared_cache_change() {
+        let folder = tempfile::tempdir().unwrap();
+        let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+        let key = SigningKey::from_seed([1; 32]);
+        write("own.pub", &key.public_key().to_pem());
+        write("hullpack.toml", "remote_cache.signers = ['own.pub']");
+        write("a.shapes.json", r#"{"shapes": {"a": {"hull": {"points": [[0,0,0], [1,0,0], [0,1,0], [0,0,1]]}}}}"#);
+
+        let cooker = Cooker::new(key).remembering();
+        let cooked = || cooker.cook_file(folder.path().join("a.shapes.json")).unwrap().report().cooked;
+        assert_eq!([cooked(), cooked()], [1, 0]);
+        write("hullpack.toml", "");
+        assert_eq!(cooked(), 1);
+    }
+}

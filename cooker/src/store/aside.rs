@@ -30,7 +30,7 @@ fn displace<T>(path: &Path, fill: impl FnOnce() -> io::Result<T>) -> io::Result<
 }
 
 /// Removes the earlier versions of `path` that nobody has mapped any more. The others refuse.
-fn sweep(path: &Path) {
+pub(super) fn sweep(path: &Path) {
     let prefix = prefix_for(path);
     for file in fs::read_dir(folder_of(path)).into_iter().flatten().flatten() {
         if file.file_name().as_encoded_bytes().starts_with(prefix.as_bytes()) {

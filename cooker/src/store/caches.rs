@@ -2,7 +2,7 @@
 
 use hullpack_schema::Digest;
 
-use super::{CacheSession, Product, RemoteSession, Team};
+use super::{CacheSession, Origin, Product, RemoteSession, Team};
 use crate::report::Report;
 
 pub(crate) struct Caches<'a> {
@@ -26,15 +26,27 @@ impl Caches<'_> {
         {
             return product;
         }
-        let (product, is_fetched) = match &self.remote {
-            Some(remote) => remote.fetch_or_cook(key, cook),
-            None => (cook(), false),
+        // A cook that only checks cannot sign. It keeps its work apart, for the next cook to find and upload.
+        let unshared = || Digest::of(&[b"unshared ", &key.as_bytes()[..]].concat());
+        let load_unshared = || self.local.as_ref()?.load(unshared());
+        let (product, origin) = match &self.remote {
+            Some(remote) => remote.fetch_or_cook(key, || load_unshared().unwrap_or_else(cook)),
+            None => (cook(), Origin::Cooked),
         };
-        let local_key = if is_fetched { self.team.local_key(key) } else { Some(key) };
+        let local_key = match origin {
+            Origin::Cooked => Some(key),
+            Origin::Fetched => self.team.local_key(key),
+            Origin::Unsigned => Some(unshared()),
+        };
         if let Some((local, key)) = self.local.as_ref().zip(local_key) {
             local.store(key, &product);
         }
         product
+    }
+
+    /// Where a cooker that stays alive remembers a product. It forgets all when the project's signers change.
+    pub(crate) fn memory_key(&self, key: Digest) -> Digest {
+        self.team.local_key(key).unwrap_or(key)
     }
 
     /// Where the local cache has a product that was cooked here, and where one that was fetched.

@@ -22,7 +22,7 @@ pub(crate) use self::output::{FileKind, Output, folded, is_shapes_json, is_sourc
 pub(crate) use self::private::private_file_in;
 pub use self::publish::Published;
 pub(crate) use self::publish::{Urgency, folder_of, publish, publish_as};
+pub(crate) use self::remote::{Origin, RemoteSession, Team};
 pub use self::remote::{RemoteCache, RemoteStore};
 #[cfg(feature = "remote-cache")]
 pub use self::remote::{RemoteError, RemoteOptions};
-pub(crate) use self::remote::{RemoteSession, Team};

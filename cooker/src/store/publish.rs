@@ -57,6 +57,9 @@ fn replace(urgency: Urgency, path: &Path, pieces: &[&[u8]]) -> io::Result<Publis
             return Err(io::Error::other("something other than a regular file is in its place"));
         }
         if existing.len() == length as u64 && begins_with(path, pieces).unwrap_or(false) {
+            if cfg!(windows) {
+                aside::sweep(path);
+            }
             return Ok(Published::Unchanged);
         }
     }

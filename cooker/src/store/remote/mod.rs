@@ -72,6 +72,14 @@ impl Team {
     }
 }
 
+/// How a cook came by a product.
+pub(crate) enum Origin {
+    Fetched,
+    Cooked,
+    /// Cooked, and it would have been uploaded if there were a key to sign it.
+    Unsigned,
+}
+
 /// One cook's use of a shared cache. Nothing that goes wrong here fails the cook, or changes the pack.
 pub(crate) struct RemoteSession<'a> {
     cache: &'a RemoteCache,
@@ -106,20 +114,23 @@ impl<'a> RemoteSession<'a> {
         lock(&self.fetches).entry(key).or_insert_with(|| self.cache.link.start(fetch));
     }
 
-    /// What was prefetched for a key, and `true`. Failing that it is cooked, and uploaded if it was worth asking for.
-    pub(crate) fn fetch_or_cook(&self, key: Digest, cook: impl FnOnce() -> Product) -> (Product, bool) {
-        let Some(reply) = lock(&self.fetches).remove(&key) else { return (cook(), false) };
+    /// What was prefetched for a key. Failing that it is cooked, and uploaded if it was worth asking for.
+    pub(crate) fn fetch_or_cook(&self, key: Digest, cook: impl FnOnce() -> Product) -> (Product, Origin) {
+        let Some(reply) = lock(&self.fetches).remove(&key) else { return (cook(), Origin::Cooked) };
         if let Some(product) = reply.wait() {
             self.fetched.fetch_add(1, Relaxed);
-            return (product, true);
+            return (product, Origin::Fetched);
         }
         let product = cook();
-        self.upload(key, &product);
-        (product, false)
+        match self.key {
+            _ if self.cache.is_read_only => {}
+            Some(signer) => self.upload(key, &product, signer),
+            None => return (product, Origin::Unsigned),
+        }
+        (product, Origin::Cooked)
     }
 
-    fn upload(&self, key: Digest, product: &Product) {
-        let Some(signer) = self.key.filter(|_| !self.cache.is_read_only) else { return };
+    fn upload(&self, key: Digest, product: &Product, signer: &ed25519_dalek::SigningKey) {
         // Nobody would accept the entry, and it might replace one that they do.
         if !self.team.0.iter().any(|listed| listed.as_bytes() == signer.verifying_key().as_bytes()) {
             let message = "nothing is uploaded to the shared cache, since the project does not list your key for it";
