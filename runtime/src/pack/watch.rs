@@ -16,7 +16,8 @@ const INTERVAL: Duration = Duration::from_millis(4);
 /// cannot be read is tried again at the same interval, since the fault may pass without the file changing.
 const PATIENCE: Duration = Duration::from_millis(250);
 
-/// Follows a pack's file, and opens and verifies each new version on a thread of its own, which ends when this is dropped.
+/// Follows a pack's file, and opens and verifies each new version on a thread of its own. Dropping this waits for
+/// that thread to end.
 ///
 /// ```no_run
 /// use hullpack::{PackWatcher, Trust, World};
@@ -39,8 +40,26 @@ const PATIENCE: Duration = Duration::from_millis(250);
 /// ```
 #[derive(Debug)]
 pub struct PackWatcher {
+    /// It is dropped first, which tells the thread to end.
     mailbox: Arc<Mailbox>,
-    thread: JoinHandle<()>,
+    thread: Joined,
+}
+
+/// A thread that does not outlive its owner, so that a host may then unload the library that it runs in.
+#[derive(Debug)]
+struct Joined(Option<JoinHandle<()>>);
+
+impl Joined {
+    fn unpark(&self) {
+        self.0.iter().for_each(|handle| handle.thread().unpark());
+    }
+}
+
+impl Drop for Joined {
+    fn drop(&mut self) {
+        self.unpark();
+        self.0.take().map(JoinHandle::join);
+    }
 }
 
 #[derive(Debug, Default)]
@@ -96,7 +115,7 @@ impl PackWatcher {
 
     /// As [`poll`](Self::poll), but has the file looked at now, and waits up to `timeout` for news.
     pub fn wait(&mut self, timeout: Duration) -> Option<Result<Pack, PackError>> {
-        self.thread.thread().unpark();
+        self.thread.unpark();
         let is_empty = |news: &mut News| news.pack.is_none() && news.error.is_none();
         let waited = self.mailbox.has_arrived.wait_timeout_while(self.mailbox.news(), timeout, is_empty);
         waited.unwrap_or_else(PoisonError::into_inner).0.take()
@@ -112,7 +131,7 @@ impl PackWatcher {
         let (id, recipient) = (pack.id(), Arc::downgrade(&mailbox));
         let thread = thread::Builder::new().name("hullpack-watch".into());
         let thread = thread.spawn(move || file.follow(stamp, id, &recipient)).map_err(failed)?;
-        Ok((pack, Self { mailbox, thread }))
+        Ok((pack, Self { mailbox, thread: Joined(Some(thread)) }))
     }
 }
 
