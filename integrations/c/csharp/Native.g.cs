@@ -463,6 +463,12 @@ namespace Hullpack
         public static extern HpStatus hp_pack_placements(HpPack pack, byte* prefab, HpPlacement* placements, System.UIntPtr capacity, System.UIntPtr* count);
 
         /// <summary>
+        ///  Lists the parts that have layers of their own, among the bodies of a prefab, or of the level if `prefab` is null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hp_pack_part_layers", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HpStatus hp_pack_part_layers(HpPack pack, byte* prefab, HpPartLayer* parts, System.UIntPtr capacity, System.UIntPtr* count);
+
+        /// <summary>
         ///  Gives the nearest hit of a ray.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "hp_world_cast_ray", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -578,6 +584,13 @@ namespace Hullpack
         /// </summary>
         [DllImport(__DllName, EntryPoint = "hp_world_moved_bodies", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern HpStatus hp_world_moved_bodies(HpWorld world, HpBody* bodies, System.UIntPtr capacity, System.UIntPtr* count);
+
+        /// <summary>
+        ///  Lists the bodies whose pose or velocity became NaN or left the world's range in the last step. Each stays where it
+        ///  last was, at rest, until you remove it or commit a candidate for it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "hp_world_lost_bodies", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern HpStatus hp_world_lost_bodies(HpWorld world, HpBody* bodies, System.UIntPtr capacity, System.UIntPtr* count);
 
         /// <summary>
         ///  Teleports a body.
@@ -997,6 +1010,27 @@ namespace Hullpack
         /// </summary>
         public uint collides_with;
         public HpText name;
+    }
+
+    /// <summary>
+    ///  A part of a placement's compound that is not on that placement's layer.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct HpPartLayer
+    {
+        public uint size;
+        /// <summary>
+        ///  An index into the list of hp_pack_placements.
+        /// </summary>
+        public uint placement;
+        /// <summary>
+        ///  Its name in the list of hp_shape_parts.
+        /// </summary>
+        public HpText part;
+        /// <summary>
+        ///  An index into the list of hp_pack_layers.
+        /// </summary>
+        public uint layer;
     }
 
     /// <summary>

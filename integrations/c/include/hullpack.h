@@ -546,6 +546,17 @@ typedef struct {
     float mass;
 } HpPlacement;
 
+// A part of a placement's compound that is not on that placement's layer.
+typedef struct {
+    uint32_t size;
+    // An index into the list of hp_pack_placements.
+    uint32_t placement;
+    // Its name in the list of hp_shape_parts.
+    HpText part;
+    // An index into the list of hp_pack_layers.
+    uint32_t layer;
+} HpPartLayer;
+
 // A ray with a NaN, a zero direction or a negative range hits nothing, and so do the other queries.
 typedef struct {
     uint32_t size;
@@ -842,6 +853,9 @@ HpStatus hp_pack_layers(HpPack pack, HpPackLayer *layers, size_t capacity, size_
 // Lists the bodies of a prefab, or of the level if `prefab` is null.
 HpStatus hp_pack_placements(HpPack pack, const char *prefab, HpPlacement *placements, size_t capacity, size_t *count);
 
+// Lists the parts that have layers of their own, among the bodies of a prefab, or of the level if `prefab` is null.
+HpStatus hp_pack_part_layers(HpPack pack, const char *prefab, HpPartLayer *parts, size_t capacity, size_t *count);
+
 // Gives the nearest hit of a ray.
 HpStatus hp_world_cast_ray(HpWorld world, const HpRay *ray, const HpFilter *filter, HpHit *hit);
 
@@ -922,6 +936,10 @@ HpStatus hp_world_events(HpWorld world, HpEvent *events, size_t capacity, size_t
 
 // Lists the bodies whose pose or velocity the last step changed, so that a renderer copies only those.
 HpStatus hp_world_moved_bodies(HpWorld world, HpBody *bodies, size_t capacity, size_t *count);
+
+// Lists the bodies whose pose or velocity became NaN or left the world's range in the last step. Each stays where it
+// last was, at rest, until you remove it or commit a candidate for it.
+HpStatus hp_world_lost_bodies(HpWorld world, HpBody *bodies, size_t capacity, size_t *count);
 
 // Teleports a body.
 HpStatus hp_body_set_pose(HpWorld world, HpBody body, HpPose pose);

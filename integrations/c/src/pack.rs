@@ -51,11 +51,29 @@ pub struct HpPackLayer {
     pub collides_with: u32,
     pub name: HpText,
 }
+
+/// A part of a placement's compound that is not on that placement's layer.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct HpPartLayer {
+    pub size: u32,
+    /// An index into the list of hp_pack_placements.
+    pub placement: u32,
+    /// Its name in the list of hp_shape_parts.
+    pub part: HpText,
+    /// An index into the list of hp_pack_layers.
+    pub layer: u32,
+}
+growing!(HpPartLayer through layer);
 growing!(HpPackInfo through signer, HpPlacement through mass, HpPackLayer through name);
 
 /// The prefab of a name, or none for null, which stands for the level.
 pub(crate) unsafe fn find_prefab(pack: &Pack, name: *const c_char) -> Result<Option<Prefab<'_>>> {
     Ok(memory::optional_text(name)?.map(|name| pack.prefab(name)).transpose()?)
+}
+
+fn index_of(pack: &Pack, layer: &Layer) -> u32 {
+    pack.layers().iter().position(|other| other == layer).map_or(HP_NONE, |index| index as u32)
 }
 
 #[unsafe(no_mangle)]
@@ -128,9 +146,31 @@ pub unsafe extern "C" fn hp_pack_placements(
             transform: body.transform.into(),
             velocity: body.velocity().into(),
             motion: encode(body.motion, MOTIONS),
-            layer: pack.layers().iter().position(|layer| layer == body.layer).map_or(HP_NONE, |index| index as u32),
+            layer: index_of(&pack, body.layer),
             mass: body.mass.unwrap_or(0.0),
         };
         List::new(placements, capacity, count)?.give(all, describe)
+    })
+}
+
+/// Lists the parts that have layers of their own, among the bodies of a prefab, or of the level if `prefab` is null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hp_pack_part_layers(
+    pack: HpPack,
+    prefab: *const c_char,
+    parts: *mut HpPartLayer,
+    capacity: usize,
+    count: *mut usize,
+) -> HpStatus {
+    guard(|| {
+        let pack = pack.get()?;
+        let bodies = find_prefab(&pack, prefab)?.map_or_else(|| pack.placements(), |prefab| prefab.placements())?;
+        let all = (0..).zip(bodies).flat_map(|(placement, body)| body.part_layers().map(move |part| (placement, part)));
+        List::new(parts, capacity, count)?.give(all, |(placement, (part, layer))| HpPartLayer {
+            size: 0,
+            placement,
+            part: part.into(),
+            layer: index_of(&pack, layer),
+        })
     })
 }

@@ -112,6 +112,22 @@ pub unsafe extern "C" fn hp_world_moved_bodies(
     guard(|| world.read(|world| List::new(bodies, capacity, count)?.give(world.moved_bodies(), HpBody::from)))
 }
 
+/// Lists the bodies whose pose or velocity became NaN or left the world's range in the last step. Each stays where it
+/// last was, at rest, until you remove it or commit a candidate for it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hp_world_lost_bodies(
+    world: HpWorld,
+    bodies: *mut HpBody,
+    capacity: usize,
+    count: *mut usize,
+) -> HpStatus {
+    guard(|| {
+        world.read(|world| {
+            List::new(bodies, capacity, count)?.give(world.step_report().lost.iter().copied(), HpBody::from)
+        })
+    })
+}
+
 /// Teleports a body.
 #[unsafe(no_mangle)]
 pub extern "C" fn hp_body_set_pose(world: HpWorld, body: HpBody, pose: HpPose) -> HpStatus {

@@ -78,6 +78,10 @@ static void placements_markers_and_properties_are_as_authored(void) {
     CHECK(bodies[3].motion == HP_MOTION_DYNAMIC && bodies[3].mass == 2 && bodies[5].flags == HP_BODY_TRIGGER);
     for (size_t at = 0; at < count; ++at)
         OK(hp_shape_release(bodies[at].shape));
+    HpPartLayer part = HP_INIT(HpPartLayer);
+    OK(hp_pack_part_layers(pack, NULL, &part, 1, &count));
+    CHECK(count == 1 && part.placement == 1 && part.layer == bodies[2].layer);
+    SAYS(part.part, "low");
     FAILS(hp_pack_placements(pack, "Tower", NULL, 0, &count), NOT_FOUND, "Tower");
 
     HpText prefab;

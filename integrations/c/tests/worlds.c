@@ -147,6 +147,12 @@ static void dynamics(HpWorld world) {
     }
     CHECK(event.kind == HP_EVENT_CONTACT_BEGAN && event.first.id == named(world, "Floor").id);
     NEAR(event.speed, 4);
+
+    HpBody lost;
+    OK(hp_body_set_velocity(world, lift, (HpVelocity){.linear = {0, 1e8F, 0}}));
+    OK(hp_world_step(world, 1));
+    OK(hp_world_lost_bodies(world, &lost, 1, &count));
+    CHECK(count == 1 && lost.id == lift.id);
 }
 
 void test_worlds(void) {
