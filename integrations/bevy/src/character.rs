@@ -58,6 +58,8 @@ pub struct CharacterStatus {
     pub is_crushed: bool,
     /// Where the walk ended. A transform that differs was changed by the game.
     position: Vec3,
+    /// Those that it walked with. If the world has others, the game changed them there.
+    settings: CharacterSettings,
 }
 
 /// Adds new characters, and takes the game's changes to the others. What is refused is taken back.
@@ -71,8 +73,10 @@ pub(crate) fn prepare(
     for (entity, mut character, status, transform) in characters {
         let id = Character::id_of(entity);
         let Ok(present) = world.character(id).map(|present| *present.settings()) else {
-            links.characters.insert(id);
-            if let Err(error) = world.add_character(id, character.0, transform.translation) {
+            if !links.characters.insert(id) && !character.is_added() {
+                // The game has removed it through the resource.
+                commands.entity(entity).remove::<Character>();
+            } else if let Err(error) = world.add_character(id, character.0, transform.translation) {
                 commands.entity(entity).remove::<Character>();
                 refusals.report(entity, error);
             }
@@ -83,7 +87,9 @@ pub(crate) fn prepare(
         {
             refusals.report(entity, error);
         }
-        if character.0 != present
+        if present != status.settings {
+            character.0 = present;
+        } else if character.0 != present
             && let Err(error) = world.set_character_settings(id, character.0)
         {
             character.0 = present;
@@ -119,6 +125,7 @@ pub(crate) fn walk(
             landing_speed: character.landing_speed(),
             is_crushed: character.is_crushed(),
             position: character.position(),
+            settings: *character.settings(),
         });
     }
 }

@@ -6,8 +6,8 @@ use bevy_asset::{AssetEvent, AssetLoadFailedEvent, Assets, Handle};
 use bevy_ecs::prelude::*;
 use bevy_transform::components::{GlobalTransform, Transform};
 use bevy_transform::helper::TransformHelper;
-use hullpack::LevelId;
 use hullpack::level::Properties;
+use hullpack::{Digest, LevelId};
 
 use crate::refusal::Refusals;
 use crate::{CollisionPack, CollisionWorld};
@@ -38,12 +38,16 @@ impl Level {
 
 /// Added to a [`Level`] once its bodies are in the world.
 #[derive(Component, Debug)]
-pub struct LevelInstance(LevelId);
+pub struct LevelInstance {
+    id: LevelId,
+    /// The version that its markers are from.
+    pack: Digest,
+}
 
 impl LevelInstance {
     /// Its id in the [`CollisionWorld`].
     pub fn id(&self) -> LevelId {
-        self.0
+        self.id
     }
 }
 
@@ -114,15 +118,18 @@ pub(crate) fn place(
         match placed {
             Ok(id) => {
                 collision.links.levels.insert(id, entity);
-                commands.entity(entity).insert(LevelInstance(id));
+                commands.entity(entity).insert(LevelInstance { id, pack: pack.id() });
             }
             Err(error) => refusals.report(entity, error),
         }
     }
 }
 
+/// A headless app may have nothing that updates global transforms.
+type MayHaveMoved = Or<(Changed<Transform>, Changed<GlobalTransform>, With<ChildOf>)>;
+
 pub(crate) fn lift_moved(
-    levels: Query<(Entity, &Tried), Changed<GlobalTransform>>,
+    levels: Query<(Entity, &Tried), MayHaveMoved>,
     helper: TransformHelper,
     mut commands: Commands,
 ) {
@@ -153,11 +160,30 @@ pub(crate) fn reload(
         let &AssetEvent::Modified { id } = change else { continue };
         let Some(pack) = packs.get(id) else { continue };
         for (entity, _, instance) in levels.iter_mut().filter(|(_, level, _)| level.pack.id() == id) {
-            match instance.map(|instance| (collision.reload(instance.0, pack), instance)) {
+            match instance.map(|instance| (collision.reload(instance.id, pack), instance)) {
                 Some((Ok(_), mut instance)) => instance.set_changed(),
                 Some((Err(error), _)) => refusals.report(entity, error),
                 None => _ = commands.entity(entity).remove::<Tried>(),
             }
+        }
+    }
+}
+
+/// Notices the levels that the game has reloaded or removed through the resource.
+pub(crate) fn follow(
+    levels: Query<(Entity, &mut LevelInstance)>,
+    collision: Res<CollisionWorld>,
+    mut commands: Commands,
+) {
+    if !collision.is_changed() {
+        return;
+    }
+    let packs = HashMap::<_, _>::from_iter(collision.levels().map(|(id, pack)| (id, pack.id())));
+    for (entity, mut instance) in levels {
+        match packs.get(&instance.id) {
+            Some(&pack) if pack != instance.pack => instance.pack = pack,
+            Some(_) => {}
+            None => _ = commands.entity(entity).remove::<LevelInstance>(),
         }
     }
 }
@@ -173,7 +199,7 @@ pub(crate) fn announce(
     for (entity, instance) in levels {
         let members = members.relationship_sources(entity).filter_map(|member| markers.get(member).ok());
         let mut old = HashMap::<_, _>::from_iter(members.map(|(marker, name)| (name.as_str(), marker)));
-        for (index, marker) in collision.markers_of(instance.0).into_iter().flatten().enumerate() {
+        for (index, marker) in collision.markers_of(instance.id).into_iter().flatten().enumerate() {
             let hullpack::Transform { translation, rotation, scale } = marker.transform;
             let transform =
                 Transform { translation: translation.as_vec3(), rotation: rotation.as_quat(), scale: scale.as_vec3() };
@@ -181,7 +207,7 @@ pub(crate) fn announce(
             let kept = old.remove(marker.name).unwrap_or_else(new);
             commands
                 .entity(kept)
-                .insert((Marker { kind: marker.kind.to_owned(), level: instance.0, index }, transform));
+                .insert((Marker { kind: marker.kind.to_owned(), level: instance.id, index }, transform));
         }
         old.into_values().for_each(|gone| commands.entity(gone).despawn());
         commands.trigger(LevelReady { entity, is_reload: !instance.is_added() });
@@ -198,7 +224,7 @@ pub(crate) fn on_instance_discarded(
     mut collision: ResMut<CollisionWorld>,
     mut commands: Commands,
 ) {
-    let Ok((&LevelInstance(id), members)) = levels.get(discard.entity) else { return };
+    let Ok((&LevelInstance { id, .. }, members)) = levels.get(discard.entity) else { return };
     collision.links.levels.remove(&id);
     // The game may have removed it through the resource.
     _ = collision.remove_level(id);

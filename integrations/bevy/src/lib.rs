@@ -62,7 +62,8 @@ impl HullpackPlugin {
 
 impl Plugin for HullpackPlugin {
     fn build(&self, app: &mut App) {
-        let load = (level::lift_moved, level::reload, level::place, body::make, body::follow, level::announce);
+        let load =
+            (level::lift_moved, level::reload, level::place, body::make, body::follow, level::follow, level::announce);
         let step = (
             (body::make, body::push, character::prepare, refusal::check_parents).chain(),
             (world::step, character::walk, body::follow, events::send).chain(),

@@ -61,3 +61,19 @@ fn a_character_stands_up_once_there_is_room() {
     game.edit::<Character>(player).0.mass = -1.0;
     assert_eq!((game.refusal("character"), game.get::<Character>(player).0.mass), (player, 70.0));
 }
+
+#[test]
+fn a_character_follows_what_is_done_to_it_through_the_resource() {
+    let (mut game, crouching) = (Game::new(), CharacterSettings::new(Primitive::Sphere { radius: 0.4 }));
+    let player = game.spawn(Character::default());
+    let id = Character::id_of(player);
+    game.run(2);
+    game.collision().set_character_settings(id, crouching).unwrap();
+    game.run(2);
+    let in_world = *game.collision().character(id).unwrap().settings();
+    assert_eq!([game.get::<Character>(player).0, in_world], [crouching; 2]);
+
+    game.collision().remove_character(id).unwrap();
+    game.run(2);
+    assert!(game.collision().character(id).is_err() && game.app.world().get::<Character>(player).is_none());
+}

@@ -11,7 +11,6 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::system::RunSystemOnce;
 use bevy_math::{Dir3, Vec3};
 use bevy_time::{TimePlugin, TimeUpdateStrategy};
-use bevy_transform::TransformPlugin;
 use bevy_transform::components::Transform;
 use hullpack::Trust;
 use hullpack_bevy::*;
@@ -51,7 +50,7 @@ impl Game {
 
         let (mut app, file_path) = (App::new(), folder.path().join("assets").to_str().unwrap().to_owned());
         let assets = AssetPlugin { file_path, ..AssetPlugin::default() };
-        app.add_plugins((TaskPoolPlugin::default(), TimePlugin, TransformPlugin, assets, HullpackPlugin::new(trust)));
+        app.add_plugins((TaskPoolPlugin::default(), TimePlugin, assets, HullpackPlugin::new(trust)));
         app.insert_resource(collision).insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
         let pack = app.world().resource::<AssetServer>().load("yard.hpk");
         let level = app.world_mut().spawn(Level::new(pack.clone())).id();

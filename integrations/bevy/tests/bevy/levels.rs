@@ -84,3 +84,12 @@ fn a_new_cook_reaches_every_instance_and_keeps_the_entities_and_what_the_game_di
     game.refusal("untrusted key");
     assert_eq!(game.top(12.0, 0.0), Some((wall, 3.0)));
 }
+
+#[test]
+fn a_level_that_is_removed_through_the_resource_takes_its_markers_and_stays_away() {
+    let mut game = Game::new();
+    let id = game.get::<LevelInstance>(game.level).id();
+    game.collision().remove_level(id).unwrap();
+    game.run(3);
+    assert_eq!((game.collision().body_count(), game.find("Wall"), game.find("Start")), (0, None, None));
+}
