@@ -97,13 +97,14 @@ impl<S: Storage> DynamicBvh<S> {
         // It goes in batches that fit the stack, since a step should allocate nothing.
         let (mut items, mut changed) = (items.peekable(), ChangedNodes::new());
         while items.peek().is_some() {
-            let mut strays = SmallVec::<[_; BATCH]>::new();
-            for (key, bounds) in items.by_ref().take(BATCH) {
-                match self.keep_in_node(key, bounds) {
-                    Some((at, aabb)) => changed.extend(self.node_mut(at).resize(key, aabb).then_some(at)),
-                    None => strays.push((key, bounds)),
-                }
-            }
+            // The rest of a step has pushed the nodes out of the cache. They load while the bounds are worked out.
+            let batch = items.by_ref().take(BATCH).inspect(|&(key, _)| self.prepare_to_set(key));
+            let mut strays = SmallVec::<[_; BATCH]>::from_iter(batch);
+            strays.retain(|&mut (key, bounds)| {
+                let Some((at, aabb)) = self.keep_in_node(key, bounds) else { return true };
+                changed.extend(self.node_mut(at).resize(key, aabb).then_some(at));
+                false
+            });
             self.refit_above(&mut changed);
             strays.iter().for_each(|&(key, bounds)| self.set(key, bounds));
         }
