@@ -19,6 +19,8 @@ constexpr float NO_CAP = 1e18f;
 // In metres: what is this near to a body may be resting on it.
 constexpr float NEARNESS = 0.03f;
 constexpr uint8_t ALL_AXES = 0b111111;
+// A step waits at one. The eight that Jolt advises would be a third of the time that a small level takes to load.
+constexpr uint BARRIERS = 1;
 
 // Enough for a step at full capacity. Pages that no step reaches are never touched.
 size_t scratch_size(Capacity capacity) {
@@ -57,7 +59,7 @@ std::unique_ptr<System> new_system(Capacity capacity, uint32_t threads) {
 
 System::System(Capacity capacity, uint32_t threads)
     : scratch(static_cast<uint>(std::min(scratch_size(capacity), size_t{1} << 31))),
-      jobs(cMaxPhysicsJobs, cMaxPhysicsBarriers, static_cast<int>(std::max(threads, 1U)) - 1) {
+      jobs(cMaxPhysicsJobs, BARRIERS, static_cast<int>(std::max(threads, 1U)) - 1) {
     const Layers &layers = Layers::get();
     physics.Init(capacity.bodies, 0, capacity.contacts, capacity.contacts, layers, layers, layers);
 
@@ -285,8 +287,9 @@ bool System::are_touching(SlotPair pair) const {
            physics.WereBodiesInContact(slots[pair.low].body->GetID(), slots[pair.high].body->GetID());
 }
 
-void System::find_bodies(const Triple &min, const Triple &max, rust::Vec<Placed> &found) const {
-    visit_bodies(AABox(vector_of(min), vector_of(max)), EMotionType::Static, EMotionType::Dynamic,
+void System::find_bodies(const Triple &min, const Triple &max, bool with_dynamic, rust::Vec<Placed> &found) const {
+    visit_bodies(AABox(vector_of(min), vector_of(max)), EMotionType::Static,
+                 with_dynamic ? EMotionType::Dynamic : EMotionType::Kinematic,
                  [&](const Body &body) { found.push_back(placed(body)); });
 }
 

@@ -138,7 +138,7 @@ class System final : JPH::ContactListener, JPH::BodyActivationListener {
     Velocity velocity(uint64_t id) const;
     bool is_awake(uint64_t id) const;
     bool are_touching(SlotPair pair) const;
-    void find_bodies(const Triple &min, const Triple &max, rust::Vec<Placed> &found) const;
+    void find_bodies(const Triple &min, const Triple &max, bool with_dynamic, rust::Vec<Placed> &found) const;
     float cast_ray(const Triple &origin, const Triple &direction, float reach) const;
     void set_pose(uint64_t id, const Pose &pose, Waking waking);
     void set_velocity(uint64_t id, const Velocity &velocity);
@@ -162,6 +162,8 @@ class System final : JPH::ContactListener, JPH::BodyActivationListener {
     bool restore(rust::Slice<const uint8_t> state);
 
   private:
+    struct Before;
+
     // A body has the same index here, in Jolt and in the world, so that the order in which Jolt solves is the same
     // after a rewind.
     struct Slot {
@@ -171,6 +173,8 @@ class System final : JPH::ContactListener, JPH::BodyActivationListener {
         std::vector<Filter> filters;
         // These outlast the body.
         std::vector<Joint *> joints;
+        // Only while the travels of a step are listed.
+        const Before *before = nullptr;
         bool is_plain = true;
     };
 
@@ -227,6 +231,7 @@ class System final : JPH::ContactListener, JPH::BodyActivationListener {
     // While contacts are found. It is null for a body that was not awake when the step began.
     const Before *before_step(const JPH::Body &body) const;
     void straighten_flights();
+    void list_travels(rust::Vec<Travel> &travels);
     void take_back_step();
 
     JPH::PhysicsSystem physics;
@@ -250,8 +255,8 @@ class System final : JPH::ContactListener, JPH::BodyActivationListener {
     // One for each that was awake when the step began.
     std::vector<std::atomic<bool>> has_contact;
     std::vector<JPH::BodyID> flying;
-    // The slot of each body that moved, above its place in `awake`.
-    std::vector<uint64_t> order;
+    // A bit for each slot.
+    std::vector<uint32_t> has_travelled;
     std::mutex mutex;
 };
 

@@ -87,30 +87,38 @@ bool System::step(float step_seconds, const Hooks &step_hooks, Outcome &step_out
     outcome = nullptr;
     straighten_flights();
 
-    // Jolt's own order depends on its threads.
     awake.insert(awake.end(), woken.begin(), woken.end());
-    order.clear();
     for (const Before &before : awake) {
-        order.push_back(uint64_t{before.body->GetID().GetIndex()} << 32 | order.size());
+        before.body->GetMotionProperties()->SetLinearDamping(before.linear_damping);
+        before.body->GetMotionProperties()->SetAngularDamping(before.angular_damping);
     }
-    std::sort(order.begin(), order.end());
-    step_outcome.travels.reserve(order.size());
-    for (const uint64_t key : order) {
-        const Before &before = awake[static_cast<uint32_t>(key)];
-        Body &body = *before.body;
-        body.GetMotionProperties()->SetLinearDamping(before.linear_damping);
-        body.GetMotionProperties()->SetAngularDamping(before.angular_damping);
-        const auto pose_at = [offset = body.GetShape()->GetCenterOfMass()](Vec3Arg center, QuatArg rotation) {
-            return Pose{plain(center - rotation * offset), plain(rotation)};
-        };
-        step_outcome.travels.push_back({body.GetUserData(), pose_at(before.center, before.rotation),
-                                        pose_at(body.GetCenterOfMassPosition(), body.GetRotation()),
-                                        velocity_of(body)});
-    }
+    list_travels(step_outcome.travels);
     if (!had_room) {
         take_back_step();
     }
     return had_room;
+}
+
+// In the order of their slots, since Jolt's own depends on its threads. A bit for each slot does that without a sort.
+void System::list_travels(rust::Vec<Travel> &travels) {
+    has_travelled.assign(slots.size() / 32 + 1, 0);
+    for (const Before &before : awake) {
+        const uint32_t index = before.body->GetID().GetIndex();
+        has_travelled[index / 32] |= 1U << index % 32;
+        slots[index].before = &before;
+    }
+    travels.reserve(awake.size());
+    for (size_t word = 0; word < has_travelled.size(); ++word) {
+        for (uint32_t bits = has_travelled[word]; bits != 0; bits &= bits - 1) {
+            const Before &before = *slots[32 * word + CountTrailingZeros(bits)].before;
+            const Body &body = *before.body;
+            const auto pose_at = [offset = body.GetShape()->GetCenterOfMass()](Vec3Arg center, QuatArg rotation) {
+                return Pose{plain(center - rotation * offset), plain(rotation)};
+            };
+            travels.push_back({body.GetUserData(), pose_at(before.center, before.rotation),
+                               pose_at(body.GetCenterOfMassPosition(), body.GetRotation()), velocity_of(body)});
+        }
+    }
 }
 
 // Gives a body that nothing holds the path that it has on Rapier. A thrown one would be 6 cm lower after each second,
@@ -124,7 +132,10 @@ void System::straighten_flights() {
             AABox held = body.GetWorldSpaceBounds();
             held.Encapsulate(awake[at].box);
             body.SubPositionStep((body.GetLinearVelocity() - awake[at].linear) * (LAG * seconds));
-            body.SubRotationStep((body.GetAngularVelocity() - awake[at].angular) * (LAG * seconds));
+            // Precession alone would turn it by next to nothing, and yet out of that box.
+            if (awake[at].torque != Vec3::sZero() || awake[at].angular_damping > 0) {
+                body.SubRotationStep((body.GetAngularVelocity() - awake[at].angular) * (LAG * seconds));
+            }
             body.CalculateWorldSpaceBoundsInternal();
             if (!held.Contains(body.GetWorldSpaceBounds())) {
                 flying.push_back(body.GetID());

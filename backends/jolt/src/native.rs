@@ -248,8 +248,8 @@ pub(crate) mod ffi {
         fn velocity(self: &System, body: u64) -> Velocity;
         fn is_awake(self: &System, body: u64) -> bool;
         fn are_touching(self: &System, pair: SlotPair) -> bool;
-        /// Appends the solid bodies whose boxes touch a box.
-        fn find_bodies(self: &System, min: &[f32; 3], max: &[f32; 3], found: &mut Vec<Placed>);
+        /// Appends the solid bodies whose boxes touch a box. The tree of the dynamic ones costs the most to search.
+        fn find_bodies(self: &System, min: &[f32; 3], max: &[f32; 3], with_dynamic: bool, found: &mut Vec<Placed>);
         /// The distance to the first solid body, or infinity.
         fn cast_ray(self: &System, origin: &[f32; 3], direction: &[f32; 3], reach: f32) -> f32;
 

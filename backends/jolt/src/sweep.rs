@@ -149,18 +149,16 @@ impl Jolt {
         for passage in passages.iter().filter(|it| !it.body.settings.is_trigger) {
             let (body, id) = (passage.body, passage.travel.id);
             let Bounds { min, max } = passage.bounds().grown(if body.is_dynamic() { oncoming } else { 0.0 });
+            let meets_dynamic = body.is_continuous || !body.is_dynamic();
             found.clear();
-            self.system.find_bodies(&min.into(), &max.into(), found);
+            self.system.find_bodies(&min.into(), &max.into(), meets_dynamic, found);
             for other in found.iter().filter(|other| other.id != id && !self.joints.keeps_apart([id, other.id])) {
                 let other_body = self.table.known(other.id);
                 suspects.extend(match (body.is_dynamic(), other_body.is_dynamic()) {
-                    (true, false) => Some([id, other.id]),
                     (false, true) => Some([other.id, id]),
                     // Of two continuous bodies, only one must give way.
-                    (true, true) if body.is_continuous && other_body.is_continuous => {
-                        Some([id.max(other.id), id.min(other.id)])
-                    }
-                    (true, true) => body.is_continuous.then_some([id, other.id]),
+                    (true, true) if other_body.is_continuous => Some([id.max(other.id), id.min(other.id)]),
+                    (true, _) => Some([id, other.id]),
                     (false, false) => None,
                 });
             }
