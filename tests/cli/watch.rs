@@ -1,12 +1,12 @@
 //! `watch`, through each way in which tools save.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::MAIN_SEPARATOR;
 use std::process::{Child, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::thread::{sleep, spawn};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -62,6 +62,16 @@ impl Drop for Watch<'_> {
     }
 }
 
+/// Windows may refuse to remove or replace what the watcher is looking at in that instant.
+#[track_caller]
+fn insist(change: impl Fn() -> io::Result<()>) {
+    let started = Instant::now();
+    while let Err(error) = change() {
+        assert!(cfg!(windows) && started.elapsed() < PATIENCE, "{error}");
+        sleep(Duration::from_millis(1));
+    }
+}
+
 fn glb(height: f32) -> Vec<u8> {
     Level { heights: vec![1.0, 2.0, height], ..Level::new(3, 4) }.glb()
 }
@@ -77,10 +87,10 @@ fn follows_every_kind_of_save(options: &str) {
     watch.cooks("level.glb");
 
     sandbox.write("level.glb.tmp", glb(4.0));
-    fs::rename(sandbox.path("level.glb.tmp"), &path).unwrap();
+    insist(|| fs::rename(sandbox.path("level.glb.tmp"), &path));
     assert_eq!(watch.cooks("level.glb")["shapes"]["cooked"], 1);
 
-    fs::remove_file(&path).unwrap();
+    insist(|| fs::remove_file(&path));
     sleep(MOMENT);
     sandbox.write("level.glb", glb(5.0));
     watch.cooks("level.glb");
@@ -137,14 +147,14 @@ fn a_folder_may_appear_gain_files_vanish_and_come_back() {
     sandbox.write("levels/new/b.shapes.json", ball(1.0, [1.0; 3]));
     watch.cooks("levels/new/b.shapes.json");
 
-    fs::remove_dir_all(sandbox.path("levels")).unwrap();
+    insist(|| fs::remove_dir_all(sandbox.path("levels")));
     watch.fails();
     assert_eq!(sandbox.open("packs/a.hpk").body_count(), 3);
     for height in [4.0, 5.0] {
         sandbox.write("levels/a.glb", glb(height));
         assert_eq!(watch.cooks("levels/a.glb")["pack"], format!("packs{MAIN_SEPARATOR}a.hpk"));
     }
-    fs::remove_dir_all(sandbox.path("packs")).unwrap();
+    insist(|| fs::remove_dir_all(sandbox.path("packs")));
     watch.cooks("levels/a.glb");
 }
 
@@ -181,7 +191,7 @@ fn a_write_that_failed_is_tried_again_without_a_save() {
     sandbox.write("out", "a file is in the way");
     let watch = Watch::start(&sandbox, "level.glb -o out/level.hpk");
     watch.fails();
-    fs::remove_file(sandbox.path("out")).unwrap();
+    insist(|| fs::remove_file(sandbox.path("out")));
     watch.cooks("level.glb");
 }
 
