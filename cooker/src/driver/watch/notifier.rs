@@ -93,14 +93,19 @@ impl Notifier {
 
         let homes =
             spellings.iter().filter_map(|file| file.ancestors().skip(1).find_map(|at| fs::canonicalize(at).ok()));
-        let wanted = homes.chain(folders.iter().flat_map(fs::canonicalize));
+        let folders: HashSet<_> = folders.iter().flat_map(fs::canonicalize).collect();
+        // On Windows a watch holds its folder open, and the folders above it can then be neither renamed nor removed. So one
+        // watch at the top of each input serves all that is below.
+        let is_deep = |folder: &Path| cfg!(windows) && folders.contains(folder);
+        let wanted = homes.chain(folders.iter().cloned()).filter(|at| !at.ancestors().skip(1).any(is_deep));
         let wanted: HashMap<_, _> = wanted.filter_map(|at| Stamp::of(&at).map(|stamp| (at, stamp.identity))).collect();
         // A watch that cannot be set or removed costs only latency, so failures are not passed on.
         for (folder, _) in self.watched.extract_if(|folder, identity| wanted.get(folder) != Some(identity)) {
             let _ = events.unwatch(&folder);
         }
         for (folder, identity) in wanted {
-            if !self.watched.contains_key(&folder) && events.watch(&folder, RecursiveMode::NonRecursive).is_ok() {
+            let mode = if is_deep(&folder) { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
+            if !self.watched.contains_key(&folder) && events.watch(&folder, mode).is_ok() {
                 self.watched.insert(folder, identity);
             }
         }
