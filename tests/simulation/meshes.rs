@@ -2,7 +2,7 @@
 
 use hullpack::contact::{ContactShape, Pair};
 use hullpack::glam::{Quat, Vec3};
-use hullpack::{NewBody, Part, Shape, Transform, Velocity};
+use hullpack::{NewBody, Part, Primitive, Shape, Transform, Velocity};
 use hullpack_cooker::{Geometry, TriangleMesh};
 
 use crate::fixtures::*;
@@ -98,13 +98,13 @@ fn a_step_stops_a_box_whichever_way_its_triangles_face() {
     }
 }
 
-/// Slides a plank along itself, with its lower end under a table that it does not touch.
-pub(crate) fn assert_slides_past_table(half_size: [f32; 3], slope: f32, center: [f32; 3]) {
+/// Slides a plank along its own Y axis, with its lower end under a table that it does not touch.
+fn assert_slides_past_table(plank: Shape, slope: f32, center: [f32; 3]) {
     let mut world = simulation();
     world.set_gravity(Vec3::ZERO).unwrap();
     world.spawn(NewBody::new(quads(&[tread([-2.0, 0.0], 0.0)]))).unwrap();
     let along = Vec3::new(1.0, slope, 0.0).normalize();
-    let plank = dynamic(cuboid(half_size)).at(center).with_rotation(Quat::from_rotation_arc(Vec3::X, along));
+    let plank = dynamic(plank).at(center).with_rotation(Quat::from_rotation_arc(Vec3::Y, along));
     let body = world.spawn(plank.with_velocity(Velocity::new(-along * 0.2, Vec3::ZERO))).unwrap();
     run(&mut world, 60);
     let wanted = Vec3::from(center) - along * 0.2;
@@ -113,7 +113,19 @@ pub(crate) fn assert_slides_past_table(half_size: [f32; 3], slope: f32, center: 
 
 #[test]
 fn a_plank_that_slants_past_the_edge_of_a_table_is_not_lifted_by_its_end_under_it() {
-    assert_slides_past_table([0.6, 0.05, 0.2], 1.0, [0.3, 0.2, 0.0]);
+    assert_slides_past_table(cuboid([0.05, 0.6, 0.2]), 1.0, [0.3, 0.2, 0.0]);
+}
+
+#[test]
+fn what_is_300_times_as_long_as_it_is_thick_is_not_drawn_through_a_table() {
+    let (radius, half_height) = (0.01, 3.0);
+    let half_size = Vec3::new(radius, half_height, 0.2);
+    let corners =
+        (0..8).map(|bits| half_size * Vec3::from([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 })));
+    let rods = [Primitive::Capsule { radius, half_height }, Primitive::Cylinder { radius, half_height }].map(primitive);
+    for shape in [cuboid(half_size), cook(Geometry::hull(corners))].into_iter().chain(rods) {
+        assert_slides_past_table(shape, 0.02, [2.7, 0.02, 0.0]);
+    }
 }
 
 #[test]

@@ -5,7 +5,7 @@ mod characters;
 pub(crate) mod dynamics;
 mod groups;
 pub(crate) mod joints;
-pub(crate) mod meshes;
+mod meshes;
 pub(crate) mod network;
 mod rigid_characters;
 pub(crate) mod seams;

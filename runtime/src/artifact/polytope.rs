@@ -19,6 +19,8 @@ pub(crate) struct Polytope {
     pub(crate) radius: f64,
     /// Its centre of mass, and how far the points are from it at most.
     pub(crate) ball: (DVec3, f64),
+    /// How far that centre is from the nearest face.
+    pub(crate) inner_radius: f64,
 }
 
 impl Polytope {
@@ -99,7 +101,9 @@ impl Polytope {
             [Cloud::new(points.iter().map(|point| point - center)), Cloud::new(faces.iter().map(|face| face.0))];
         let (min, max) = points.iter().fold((center, center), |(min, max), &point| (min.min(point), max.max(point)));
         let ball = (center, reach);
-        Self { points, faces, clouds, center: min.midpoint(max), half_extents: (max - min) / 2.0, radius, ball }
+        let inner_radius = faces.iter().map(|(normal, corners)| normal.dot(corners[0] - center)).fold(reach, f64::min);
+        let (center, half_extents) = (min.midpoint(max), (max - min) / 2.0);
+        Self { points, faces, clouds, center, half_extents, radius, ball, inner_radius }
     }
 }
 

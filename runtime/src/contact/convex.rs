@@ -138,6 +138,20 @@ impl<'a> RoundedCore<'a> {
         !matches!(self.core, Core::Flat(..) | Core::Plane(_))
     }
 
+    /// About half of its least width. It is infinite where that is zero or unknown.
+    #[inline]
+    pub(super) fn half_thickness(&self) -> f64 {
+        let core = match &self.core {
+            Core::Point => 0.0,
+            Core::Balls(ends) => ends.top.max(ends.bottom),
+            Core::Discs(ends) => ends.half_height.min(ends.top.max(ends.bottom)),
+            Core::Box(half_extents) => half_extents.min_element(),
+            Core::Hull(hull, scale) => hull.inner_radius * scale.min_element(),
+            Core::Flat(..) | Core::Plane(_) | Core::Foreign(_) => f64::INFINITY,
+        };
+        core + self.radius
+    }
+
     fn unturned(&self, direction: DVec3) -> DVec3 {
         self.pose.matrix3.transpose() * direction
     }

@@ -56,9 +56,11 @@ pub(super) fn over_plane(point: DVec3, normal: DVec3, leaf: &RoundedCore<'_>) ->
 /// Whether the separation of a leaf from the plane of a face is also that from the face itself.
 #[inline]
 pub(super) fn is_borne(face: &[DVec3], plane: &Separation, leaf: &RoundedCore<'_>) -> bool {
-    // If its core is nearer to an edge than it is deep, its shortest way out may be past that edge.
     let depth = (-plane.distance - leaf.radius).max(0.0);
-    depth <= 0.02 * leaf.ball().1 && polygon::is_well_over(face, plane.normal, plane.points[1], depth)
+    // Any deeper, and the end of a slanted plank could be under a table that the plank does not touch.
+    let shallow = (0.02 * leaf.ball().1).min(leaf.half_thickness());
+    // If its core is nearer to an edge than it is deep, its shortest way out may be past that edge.
+    depth <= shallow && polygon::is_well_over(face, plane.normal, plane.points[1], depth)
 }
 
 /// `None` if they are further apart than `margin`, or are both planes.

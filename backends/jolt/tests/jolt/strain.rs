@@ -110,8 +110,3 @@ fn a_shape_of_billions_of_pieces_is_refused_at_once() {
     let error = simulation().spawn(NewBody::new(swarm)).unwrap_err();
     assert!(error.to_string().contains("1048576 pieces"), "{error}");
 }
-
-#[test]
-fn a_plank_300_times_as_long_as_it_is_thick_is_not_drawn_through_a_table() {
-    crate::simulation::meshes::assert_slides_past_table([3.0, 0.01, 0.2], 0.02, [2.7, 0.03, 0.0]);
-}
