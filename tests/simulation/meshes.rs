@@ -124,7 +124,7 @@ fn what_is_300_times_as_long_as_it_is_thick_is_not_drawn_through_a_table() {
         (0..8).map(|bits| half_size * Vec3::from([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 })));
     let rods = [Primitive::Capsule { radius, half_height }, Primitive::Cylinder { radius, half_height }].map(primitive);
     for shape in [cuboid(half_size), cook(Geometry::hull(corners))].into_iter().chain(rods) {
-        assert_slides_past_table(shape, 0.02, [2.7, 0.02, 0.0]);
+        assert_slides_past_table(shape, 0.02, [2.7, 0.03, 0.0]);
     }
 }
 
