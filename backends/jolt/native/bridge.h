@@ -180,6 +180,8 @@ class System final : JPH::ContactListener, JPH::BodyActivationListener {
 
     // What a step may change of a body that is awake.
     struct Before {
+        JPH::Vec3 position() const { return center - rotation * body->GetShape()->GetCenterOfMass(); }
+
         JPH::Body *body;
         JPH::AABox box;
         JPH::Vec3 center, linear, angular, force, torque;

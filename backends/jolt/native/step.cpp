@@ -112,11 +112,8 @@ void System::list_travels(rust::Vec<Travel> &travels) {
         for (uint32_t bits = has_travelled[word]; bits != 0; bits &= bits - 1) {
             const Before &before = *slots[32 * word + CountTrailingZeros(bits)].before;
             const Body &body = *before.body;
-            const auto pose_at = [offset = body.GetShape()->GetCenterOfMass()](Vec3Arg center, QuatArg rotation) {
-                return Pose{plain(center - rotation * offset), plain(rotation)};
-            };
-            travels.push_back({body.GetUserData(), pose_at(before.center, before.rotation),
-                               pose_at(body.GetCenterOfMassPosition(), body.GetRotation()), velocity_of(body)});
+            const Pose from{plain(before.position()), plain(before.rotation)};
+            travels.push_back({body.GetUserData(), from, pose_of(body), velocity_of(body)});
         }
     }
 }
@@ -150,8 +147,7 @@ void System::straighten_flights() {
 void System::take_back_step() {
     for (const Before &before : awake) {
         Body &body = *before.body;
-        const Vec3 position = before.center - before.rotation * body.GetShape()->GetCenterOfMass();
-        bodies().SetPositionAndRotation(body.GetID(), position, before.rotation, EActivation::Activate);
+        bodies().SetPositionAndRotation(body.GetID(), before.position(), before.rotation, EActivation::Activate);
         body.SetLinearVelocity(before.linear);
         body.SetAngularVelocity(before.angular);
         if (body.IsDynamic()) {

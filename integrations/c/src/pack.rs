@@ -72,6 +72,10 @@ pub(crate) unsafe fn find_prefab(pack: &Pack, name: *const c_char) -> Result<Opt
     Ok(memory::optional_text(name)?.map(|name| pack.prefab(name)).transpose()?)
 }
 
+unsafe fn placements_of(pack: &Pack, prefab: *const c_char) -> Result<Vec<Placement<'_>>> {
+    Ok(find_prefab(pack, prefab)?.map_or_else(|| pack.placements(), |prefab| prefab.placements())?)
+}
+
 fn index_of(pack: &Pack, layer: &Layer) -> u32 {
     pack.layers().iter().position(|other| other == layer).map_or(HP_NONE, |index| index as u32)
 }
@@ -137,7 +141,7 @@ pub unsafe extern "C" fn hp_pack_placements(
 ) -> HpStatus {
     guard(|| {
         let pack = pack.get()?;
-        let all = find_prefab(&pack, prefab)?.map_or_else(|| pack.placements(), |prefab| prefab.placements())?;
+        let all = placements_of(&pack, prefab)?;
         let describe = |body: Placement<'_>| HpPlacement {
             size: 0,
             flags: join_flags([(HP_BODY_TRIGGER, body.trigger), (HP_BODY_UNWALKABLE, !body.walkable)]),
@@ -164,7 +168,7 @@ pub unsafe extern "C" fn hp_pack_part_layers(
 ) -> HpStatus {
     guard(|| {
         let pack = pack.get()?;
-        let bodies = find_prefab(&pack, prefab)?.map_or_else(|| pack.placements(), |prefab| prefab.placements())?;
+        let bodies = placements_of(&pack, prefab)?;
         let all = (0..).zip(bodies).flat_map(|(placement, body)| body.part_layers().map(move |part| (placement, part)));
         List::new(parts, capacity, count)?.give(all, |(placement, (part, layer))| HpPartLayer {
             size: 0,

@@ -146,13 +146,13 @@ impl BroadPhase {
 
     /// Swaps a shape for an equal one, which leaves its bounds as they are.
     pub(crate) fn rebind(&mut self, id: BodyId, equal: &BodyState) {
-        if let Some(proxy) = self.get_mut(id) {
+        if let Some(proxy) = find_mut(&mut self.proxies, id) {
             (proxy.shape, proxy.slices) = (equal.shape.clone(), slices_of(equal));
         }
     }
 
     pub(crate) fn set_pose(&mut self, id: BodyId, pose: Pose) {
-        if let Some(proxy) = self.get_mut(id) {
+        if let Some(proxy) = find_mut(&mut self.proxies, id) {
             let bounds = proxy.move_to(pose);
             self.tree.set(id.slot, bounds);
         }
@@ -160,15 +160,13 @@ impl BroadPhase {
 
     /// The same for many bodies, each at most once.
     pub(crate) fn set_poses(&mut self, poses: impl Iterator<Item = (BodyId, Pose)>) {
-        self.tree.set_all(poses.filter_map(|(id, pose)| {
-            let proxy = self.proxies.get_mut(id.index())?.as_mut().filter(|proxy| proxy.id == id)?;
-            Some((id.slot, proxy.move_to(pose)))
-        }));
+        let moved = |(id, pose): (BodyId, Pose)| Some((id.slot, find_mut(&mut self.proxies, id)?.move_to(pose)));
+        self.tree.set_all(poses.filter_map(moved));
     }
+}
 
-    fn get_mut(&mut self, id: BodyId) -> Option<&mut Proxy> {
-        self.proxies.get_mut(id.index())?.as_mut().filter(|proxy| proxy.id == id)
-    }
+fn find_mut(slots: &mut [Option<Proxy>], id: BodyId) -> Option<&mut Proxy> {
+    slots.get_mut(id.index())?.as_mut().filter(|proxy| proxy.id == id)
 }
 
 /// Returns the proxy's key in the tree.
